@@ -1,0 +1,1 @@
+//! ferrokern as a C library.

@@ -1,0 +1,3 @@
+//! The `ferrokern` command.
+
+fn main() {}

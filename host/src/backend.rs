@@ -1,0 +1,67 @@
+//! Where a call on host memory runs.
+
+use crate::error::{Error, Result};
+use std::fmt;
+use std::str::FromStr;
+
+/// Where calls on host memory run. Its names, for `parse` and `Display`, are `auto`, `cpu` and
+/// `cuda`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Whichever is faster for the call, and the CPU if the GPU fails.
+    #[default]
+    Auto,
+    /// The CPU. The driver is never loaded.
+    Cpu,
+    /// The GPU. It never falls back: it fails and says why.
+    Cuda,
+}
+
+impl FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        [Self::Auto, Self::Cpu, Self::Cuda]
+            .into_iter()
+            .find(|backend| name.trim().eq_ignore_ascii_case(&backend.to_string()))
+            .ok_or_else(|| {
+                Error::invalid(format!("{name:?} is no back end: use auto, cpu or cuda"))
+            })
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Auto => "auto",
+            Self::Cpu => "cpu",
+            Self::Cuda => "cuda",
+        })
+    }
+}
+
+/// How a call ran.
+#[derive(Clone, Debug)]
+pub struct Report {
+    backend: Backend,
+    fallback: Option<Error>,
+}
+
+impl Report {
+    pub(crate) const GPU: Self = Self { backend: Backend::Cuda, fallback: None };
+
+    pub(crate) fn cpu(fallback: Option<Error>) -> Self {
+        Self { backend: Backend::Cpu, fallback }
+    }
+
+    /// The back end that ran: never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// Why the CPU ran when [`Backend::Auto`] had chosen the GPU.
+    pub fn fallback_reason(&self) -> Option<&Error> {
+        self.fallback.as_ref()
+    }
+}

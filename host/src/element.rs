@@ -1,0 +1,92 @@
+//! The element types that each operation takes.
+
+use std::fmt::{Debug, Display};
+
+/// An element type as a value. Everything below the public API takes this and is not generic, so
+/// it is compiled, and optimised, once in this crate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    U8,
+    U16,
+    I32,
+    I64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    pub(crate) const fn size(self) -> usize {
+        match self {
+            Self::U8 => 1,
+            Self::U16 => 2,
+            Self::I32 | Self::F32 => 4,
+            Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    pub(crate) const fn name(self) -> &'static str {
+        match self {
+            Self::U8 => "u8",
+            Self::U16 => "u16",
+            Self::I32 => "i32",
+            Self::I64 => "i64",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+}
+
+/// Unnameable outside the crate, which seals the traits below.
+pub trait Sealed {
+    #[doc(hidden)]
+    const SCALAR: Scalar;
+}
+
+/// A number that a view or a buffer can hold: `u8`, `u16`, `i32`, `i64`, `f32` or `f64`.
+pub trait Element:
+    Sealed + Copy + Default + PartialOrd + Debug + Display + Send + Sync + 'static
+{
+}
+
+/// An element that can be added: `u8`, `i32`, `i64`, `f32` or `f64`.
+pub trait AddElement: Element {}
+
+/// An element whose mean can be taken: `u8`, `u16`, `i32`, `f32` or `f64`.
+pub trait MeanElement: Element {}
+
+/// The weight of an arc: `i32`, `f32` or `f64`.
+pub trait Weight: Element {
+    /// No edge in the input and unreachable in the result: infinity, or `i32::MAX`.
+    const NO_EDGE: Self;
+}
+
+macro_rules! elements {
+    ($($type:ty: $scalar:ident, $($operation:ident)*;)*) => {$(
+        impl Sealed for $type {
+            const SCALAR: Scalar = Scalar::$scalar;
+        }
+        impl Element for $type {}
+        $(impl $operation for $type {})*
+    )*};
+}
+
+elements! {
+    u8: U8, AddElement MeanElement;
+    u16: U16, MeanElement;
+    i32: I32, AddElement MeanElement;
+    i64: I64, AddElement;
+    f32: F32, AddElement MeanElement;
+    f64: F64, AddElement MeanElement;
+}
+
+impl Weight for i32 {
+    const NO_EDGE: Self = Self::MAX;
+}
+
+impl Weight for f32 {
+    const NO_EDGE: Self = Self::INFINITY;
+}
+
+impl Weight for f64 {
+    const NO_EDGE: Self = Self::INFINITY;
+}

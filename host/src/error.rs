@@ -1,0 +1,104 @@
+//! The one error type.
+
+use std::fmt;
+
+/// The result of every fallible call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for a program to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A shape, pointer, setting or weight that the call cannot take.
+    InvalidInput,
+    /// There is no usable driver or GPU.
+    Unavailable,
+    /// Host or device memory ran out.
+    OutOfMemory,
+    /// The graph has a cycle of negative weight: see [`Error::vertex`].
+    NegativeCycle,
+    /// The element type cannot hold a distance: see [`Error::cell`].
+    Overflow,
+    /// The progress callback asked to stop.
+    Cancelled,
+    /// The driver failed: see [`Error::driver_code`].
+    Driver,
+}
+
+/// A failure, with a message that names its cause.
+#[derive(Clone, Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    detail: Detail,
+}
+
+/// The part of a message that a program may want as numbers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Detail {
+    None,
+    Cell(usize, usize),
+    Vertex(usize),
+    #[cfg(feature = "cuda")]
+    DriverCode(i32),
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), detail: Detail::None }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidInput, message)
+    }
+
+    pub(crate) fn with(self, detail: Detail) -> Self {
+        Self { detail, ..self }
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The row and column of an invalid weight, or of a distance that overflows.
+    pub fn cell(&self) -> Option<(usize, usize)> {
+        match self.detail {
+            Detail::Cell(row, column) => Some((row, column)),
+            _ => None,
+        }
+    }
+
+    /// A vertex on a negative cycle.
+    pub fn vertex(&self) -> Option<usize> {
+        match self.detail {
+            Detail::Vertex(vertex) => Some(vertex),
+            _ => None,
+        }
+    }
+
+    /// The `CUresult` that the driver returned, if it was the driver that failed.
+    pub fn driver_code(&self) -> Option<i32> {
+        match self.detail {
+            #[cfg(feature = "cuda")]
+            Detail::DriverCode(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A zeroed vector, or an error where `vec!` would abort the process.
+pub(crate) fn try_zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::allocation::try_zeroed_vec(len).map_err(|()| {
+        let bytes = len as u128 * size_of::<T>() as u128;
+        Error::new(ErrorKind::OutOfMemory, format!("out of host memory: {bytes} bytes are needed"))
+    })
+}

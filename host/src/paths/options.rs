@@ -1,0 +1,71 @@
+//! What a solve does beyond distances.
+
+use crate::error::{Error, ErrorKind, Result};
+use std::fmt;
+use std::ops::ControlFlow;
+
+type Callback<'a> = Box<dyn FnMut(f64) -> ControlFlow<()> + 'a>;
+
+/// Options of a shortest-path solve on host memory.
+#[derive(Debug, Default)]
+#[must_use]
+pub struct PathOptions<'a> {
+    pub(crate) predecessors: Option<&'a mut [i32]>,
+    pub(crate) progress: Progress<'a>,
+}
+
+impl<'a> PathOptions<'a> {
+    /// Distances only.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Also fills a dense row-major n x n matrix for each graph: `[i * n + j]` is the vertex
+    /// before `j` on a shortest path from `i`, or -1 if there is no path or `i == j`.
+    /// [`shortest_path`](crate::shortest_path) reads it.
+    pub fn predecessors(mut self, predecessors: &'a mut [i32]) -> Self {
+        self.predecessors = Some(predecessors);
+        self
+    }
+
+    /// Calls `callback` on the calling thread with the fraction done, which never falls and ends
+    /// at 1. `Break` stops the solve with [`ErrorKind::Cancelled`] and leaves the data as it was.
+    pub fn progress(mut self, callback: impl FnMut(f64) -> ControlFlow<()> + 'a) -> Self {
+        self.progress = Progress::new(callback);
+        self
+    }
+}
+
+/// The caller's progress callback, if there is one.
+#[derive(Default)]
+pub(crate) struct Progress<'a> {
+    callback: Option<Callback<'a>>,
+    done: f64,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(callback: impl FnMut(f64) -> ControlFlow<()> + 'a) -> Self {
+        Self { callback: Some(Box::new(callback)), done: 0.0 }
+    }
+
+    pub fn is_watched(&self) -> bool {
+        self.callback.is_some()
+    }
+
+    /// Tells the caller, who may cancel. A back end reports 1 just before it changes host data.
+    pub fn report(&mut self, fraction: f64) -> Result<()> {
+        self.done = fraction.clamp(self.done, 1.0);
+        match self.callback.as_mut().map(|callback| callback(self.done)) {
+            Some(ControlFlow::Break(())) => {
+                Err(Error::new(ErrorKind::Cancelled, "the solve was cancelled"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Progress<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Progress").field("watched", &self.is_watched()).finish()
+    }
+}

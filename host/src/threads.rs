@@ -1,0 +1,57 @@
+//! The worker threads of a context.
+
+use crate::error::{Error, ErrorKind, Result};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::OnceLock;
+
+/// A thread pool that starts on first use, and starts again in a forked child.
+#[derive(Debug)]
+pub(crate) struct Threads {
+    /// 0 means one for each processor.
+    wanted: usize,
+    started: OnceLock<Box<Started>>,
+}
+
+#[derive(Debug)]
+struct Started {
+    process: u32,
+    pool: ThreadPool,
+    /// A fork copies the pool but not its threads, so the child makes its own.
+    after_fork: Threads,
+}
+
+impl Threads {
+    pub fn new(wanted: usize) -> Self {
+        Self { wanted, started: OnceLock::new() }
+    }
+
+    pub fn pool(&self) -> Result<&ThreadPool> {
+        let process = std::process::id();
+        let started = match self.started.get() {
+            Some(started) => started,
+            None => {
+                let pool = ThreadPoolBuilder::new()
+                    .num_threads(self.wanted)
+                    .thread_name(|index| format!("ferrokern-{index}"))
+                    .build()
+                    .map_err(|cause| {
+                        Error::new(ErrorKind::OutOfMemory, format!("cannot start threads: {cause}"))
+                    })?;
+                let after_fork = Self::new(self.wanted);
+                self.started.get_or_init(|| Box::new(Started { process, pool, after_fork }))
+            }
+        };
+        if started.process == process { Ok(&started.pool) } else { started.after_fork.pool() }
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        if let Some(started) = self.started.take()
+            && started.process != std::process::id()
+        {
+            // Stopping the parent's workers could wait on a lock that one of them held at the fork.
+            std::mem::forget(started.pool);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! References, inputs and checks shared by the tests and benchmarks.
