@@ -1,1 +1,13 @@
 //! References, inputs and checks shared by the tests and benchmarks.
+//!
+//! The references share no code with the product. Every `assert_*` panics with the cell at fault.
+
+pub mod driver;
+mod graph;
+pub mod means;
+mod number;
+pub mod paths;
+
+pub use fastrand::Rng;
+pub use graph::Graph;
+pub use number::{Number, random_values};
