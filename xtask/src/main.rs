@@ -1,3 +1,17 @@
-//! Project tasks.
+//! Project tasks, run as `cargo xtask`.
 
-fn main() {}
+mod ptx;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    Ptx(ptx::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Ptx(args) => ptx::run(args),
+    }
+}

@@ -40,3 +40,140 @@ unsafe extern "Rust" {
     /// Waits for every copy that this thread has started.
     safe fn ferrokern_emulator_await_copies();
 }
+
+pub mod thread {
+    use super::{ferrokern_emulator_barrier, ferrokern_emulator_position};
+
+    /// The thread's index in its block.
+    #[inline(always)]
+    pub fn index() -> u32 {
+        ferrokern_emulator_position().thread
+    }
+
+    /// The number of threads in a block.
+    #[inline(always)]
+    pub fn count() -> u32 {
+        ferrokern_emulator_position().threads
+    }
+
+    /// The block's index along the grid's first dimension.
+    #[inline(always)]
+    pub fn block_x() -> u32 {
+        ferrokern_emulator_position().block[0]
+    }
+
+    /// The block's index along the grid's second dimension.
+    #[inline(always)]
+    pub fn block_y() -> u32 {
+        ferrokern_emulator_position().block[1]
+    }
+
+    /// The number of blocks along the grid's first dimension.
+    #[inline(always)]
+    pub fn blocks_x() -> u32 {
+        ferrokern_emulator_position().blocks[0]
+    }
+
+    /// Waits for the whole block, and makes its earlier writes visible to it.
+    ///
+    /// # Safety
+    ///
+    /// Every thread of the block reaches this same call.
+    #[inline(always)]
+    pub unsafe fn sync_threads() {
+        ferrokern_emulator_barrier();
+    }
+}
+
+pub mod lanes {
+    use super::{ferrokern_emulator_exchange, thread};
+
+    #[inline(always)]
+    pub unsafe fn shuffle_xor(value: u32, mask: u32) -> u32 {
+        ferrokern_emulator_exchange(value)[((thread::index() ^ mask) % 32) as usize]
+    }
+
+    #[inline(always)]
+    pub unsafe fn ballot(vote: bool) -> u32 {
+        ferrokern_emulator_exchange(vote.into()).iter().rev().fold(0, |bits, vote| bits << 1 | vote)
+    }
+
+    #[inline(always)]
+    pub unsafe fn sync() {
+        ferrokern_emulator_exchange(0);
+    }
+}
+
+pub mod shared {
+    use super::{Access, ferrokern_emulator_shared};
+    use crate::Plain;
+
+    #[inline(always)]
+    pub unsafe fn load<T: Plain>(offset: u32) -> T {
+        let place = ferrokern_emulator_shared(offset, size_of::<T>(), Access::Read);
+        // SAFETY: the emulator gives a place of that size.
+        unsafe { place.cast::<T>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub unsafe fn store<T: Plain>(offset: u32, value: T) {
+        let place = ferrokern_emulator_shared(offset, size_of::<T>(), Access::Write);
+        // SAFETY: the emulator gives a place of that size.
+        unsafe { place.cast::<T>().write_unaligned(value) }
+    }
+
+    #[inline(always)]
+    pub unsafe fn start_copy(offset: u32, address: u64) {
+        super::ferrokern_emulator_copy_async(offset, address);
+    }
+
+    #[inline(always)]
+    pub unsafe fn await_copies() {
+        super::ferrokern_emulator_await_copies();
+    }
+}
+
+pub mod global {
+    use super::{Access, ferrokern_emulator_global};
+    use crate::Plain;
+    use core::sync::atomic::{AtomicU64, Ordering};
+
+    #[inline(always)]
+    pub unsafe fn load<T: Plain>(address: u64) -> T {
+        let place = ferrokern_emulator_global(address, size_of::<T>(), Access::Read);
+        // SAFETY: the emulator gives a place of that size.
+        unsafe { place.cast::<T>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub unsafe fn store<T: Plain>(address: u64, value: T) {
+        let place = ferrokern_emulator_global(address, size_of::<T>(), Access::Write);
+        // SAFETY: the emulator gives a place of that size.
+        unsafe { place.cast::<T>().write_unaligned(value) }
+    }
+
+    #[inline(always)]
+    fn atomic<'a>(address: u64) -> &'a AtomicU64 {
+        // SAFETY: the emulator gives an aligned place of that size.
+        unsafe { AtomicU64::from_ptr(ferrokern_emulator_global(address, 8, Access::Atomic).cast()) }
+    }
+
+    #[inline(always)]
+    pub unsafe fn atomic_max(address: u64, value: u64) {
+        atomic(address).fetch_max(value, Ordering::Relaxed);
+    }
+
+    #[inline(always)]
+    pub unsafe fn atomic_add(address: u64, value: u64) -> u64 {
+        atomic(address).fetch_add(value, Ordering::Relaxed)
+    }
+}
+
+#[inline(always)]
+pub fn add_min_halves(best: u32, a: u32, b: u32) -> u32 {
+    super::add_min_halves_portably(best, a, b)
+}
+
+/// Text goes nowhere: no kernel that the emulator runs prints.
+#[inline(always)]
+pub fn print(_line: &core::ffi::CStr) {}

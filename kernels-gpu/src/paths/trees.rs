@@ -1,0 +1,168 @@
+//! Predecessors: a breadth-first search from each source, over the arcs that fit its distances.
+//!
+//! Copying predecessors during a blocked solve makes cycles of them once a cycle weighs zero or
+//! rounding absorbs it. Here a vertex is attached once, to one attached before, so every walk ends.
+
+use super::weight::Weight;
+use super::{PASS_THREADS, arcs};
+use crate::hardware::{global, lanes};
+use crate::kernel::Kernel;
+use crate::warp::{self, LANES};
+use core::marker::PhantomData;
+
+/// The warps of the grid share the sources, one for each row.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Params {
+    pub arcs: arcs::Params,
+    /// `i32`, a dense row for each source.
+    pub predecessors: u64,
+    /// `n` of `u32` for each warp of the grid.
+    pub queues: u64,
+    /// This launch takes the sources `first_row..end_row`.
+    pub first_row: u64,
+    pub end_row: u64,
+}
+
+const UNATTACHED: i32 = -1;
+
+pub struct GrowTrees<T>(PhantomData<T>);
+
+impl<T: Weight> Kernel for GrowTrees<T> {
+    type Params = Params;
+    const THREADS: u32 = PASS_THREADS;
+    const REGISTERS: u32 = 64;
+
+    #[inline(always)]
+    unsafe fn run(params: &Params) {
+        let n = u64::from(params.arcs.n);
+        // SAFETY: the plan launches no empty graph.
+        unsafe { core::hint::assert_unchecked(n > 0) };
+        let (warp, warps) = warp::position();
+        let mut row = params.first_row + warp;
+        while row < params.end_row {
+            let mut search = Search::<T> {
+                arcs: &params.arcs,
+                row,
+                first_row: row - row % n,
+                tree: params.predecessors + row * n * 4,
+                queue: params.queues + warp * n * 4,
+                attached: 1,
+                allowance: 0.0,
+                least_refused: f64::INFINITY,
+                weight: PhantomData,
+            };
+            // SAFETY: the warp stays together, and alone has this row and this queue.
+            unsafe { search.grow() };
+            row += warps;
+        }
+    }
+}
+
+/// One warp's search from one source.
+struct Search<'a, T> {
+    arcs: &'a arcs::Params,
+    /// The source's row in the stack, and the first row of its graph.
+    row: u64,
+    first_row: u64,
+    tree: u64,
+    /// The attached vertices, in order.
+    queue: u64,
+    attached: u32,
+    /// How far an arc may miss the distance to its head, beyond ordinary rounding.
+    allowance: f64,
+    least_refused: f64,
+    weight: PhantomData<T>,
+}
+
+impl<T: Weight> Search<'_, T> {
+    #[inline(always)]
+    unsafe fn grow(&mut self) {
+        let source = (self.row - self.first_row) as u32;
+        // SAFETY: vertices are below n, and each is queued at most once.
+        unsafe {
+            let mut reachable = 0;
+            let mut vertex = warp::lane();
+            while vertex < self.arcs.n {
+                reachable += u32::from(self.arcs.distance::<T>(self.row, vertex) < f64::INFINITY);
+                let parent = if vertex == source { source as i32 } else { UNATTACHED };
+                global::store(self.tree + u64::from(vertex) * 4, parent);
+                vertex += LANES;
+            }
+            let reachable = warp::reduce(reachable, |a, b| a + b);
+            if warp::lane() == 0 {
+                global::store(self.queue, source);
+            }
+            lanes::sync();
+
+            while self.attached < reachable {
+                let (before, mut next) = (self.attached, 0);
+                self.least_refused = f64::INFINITY;
+                while next < self.attached && self.attached < reachable {
+                    self.visit(global::load(self.queue + u64::from(next) * 4));
+                    next += 1;
+                }
+                // Stuck: rounding hides the way on. The true path to each vertex left over leaves
+                // the tree by an arc that misses by at least this much, so allowing it is safe.
+                let least = warp::reduce(self.least_refused, f64::min);
+                if self.attached == before {
+                    // Only the debris of a graph that failed has no way on.
+                    if least == f64::INFINITY {
+                        break;
+                    }
+                    self.allowance = 2.0 * least;
+                }
+            }
+            if warp::lane() == 0 {
+                global::store(self.tree + u64::from(source) * 4, UNATTACHED);
+            }
+        }
+    }
+
+    /// Attaches every vertex that one arc from `tail` leads to on a shortest path.
+    #[inline(always)]
+    unsafe fn visit(&mut self, tail: u32) {
+        let (arcs, tail_row) = (self.arcs, self.first_row + u64::from(tail));
+        // SAFETY: as in `grow`; the heads of one row differ, so lanes do not collide.
+        unsafe {
+            let count: u32 = global::load(arcs.list(tail_row, 0));
+            let to_tail = arcs.distance::<T>(self.row, tail);
+            let listed = count <= arcs.capacity;
+            let count = if listed { count } else { arcs.n };
+            let mut first = 0;
+            while first < count {
+                let mut head = first + warp::lane();
+                let mut fits = false;
+                if head < count {
+                    if listed {
+                        head = global::load(arcs.list(tail_row, 1 + head));
+                    }
+                    if global::load::<i32>(self.tree + u64::from(head) * 4) == UNATTACHED {
+                        let weight = arcs.weight::<T>(tail_row, head);
+                        fits = self.fits(to_tail, weight, arcs.distance::<T>(self.row, head));
+                    }
+                }
+                let (rank, found) = warp::rank(fits);
+                if fits {
+                    global::store(self.tree + u64::from(head) * 4, tail as i32);
+                    global::store(self.queue + u64::from(self.attached + rank) * 4, head);
+                }
+                lanes::sync();
+                self.attached += found;
+                first += LANES;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fits(&mut self, to_tail: f64, weight: f64, to_head: f64) -> bool {
+        let miss = to_tail + weight - to_head;
+        // Below 1, so that whole numbers that the type holds exactly add up exactly.
+        let rounding = (4.0 * T::EPSILON * to_tail.abs().max(to_head.abs())).min(0.5);
+        let fits = miss.is_finite() && miss <= rounding.max(self.allowance);
+        if !fits && miss.is_finite() {
+            self.least_refused = self.least_refused.min(miss);
+        }
+        fits
+    }
+}
