@@ -3,6 +3,7 @@
 //! The references share no code with the product. Every `assert_*` panics with the cell at fault.
 
 pub mod driver;
+pub mod emulator;
 mod graph;
 pub mod means;
 mod number;

@@ -1,0 +1,134 @@
+//! Modules and launches. The PTX only names a kernel: what runs is its Rust source.
+
+use super::{DEFAULT_SHARED_BYTES, Out, give, most_shared_bytes};
+use crate::driver::{Function, Handle, find, in_context, remove};
+use crate::failure::{Code, require, violation};
+use crate::kernel::Launch;
+use crate::work::Work;
+use ferrokern_kernels::emulated::ENTRIES;
+use std::ffi::{CStr, c_char, c_void};
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleLoadDataEx(
+    module: Out<Handle>,
+    image: *const c_char,
+    _option_count: u32,
+    _options: *const u32,
+    _values: *const *mut c_void,
+) -> Code {
+    // SAFETY: PTX is a C string.
+    let ptx = unsafe { CStr::from_ptr(image) }.to_string_lossy().into_owned();
+    in_context("cuModuleLoadDataEx", |driver| {
+        let target =
+            ptx.lines().find_map(|line| line.trim().strip_prefix(".target sm_")?.parse().ok());
+        let capability = driver.settings.compute_capability;
+        require!(
+            target.is_some_and(|target: u64| target <= capability),
+            INVALID_PTX,
+            "PTX with the target {target:?} cannot run on sm_{capability}"
+        );
+        let handle = driver.new_handle();
+        driver.modules.insert(handle, ptx);
+        give(module, handle)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuModuleUnload(module: Handle) -> Code {
+    in_context("cuModuleUnload", |driver| {
+        remove(&mut driver.modules, module)?;
+        driver.functions.retain(|_, function| function.module != module);
+        driver.run_all()
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuModuleGetFunction(
+    function: Out<Handle>,
+    module: Handle,
+    name: *const c_char,
+) -> Code {
+    // SAFETY: the name is a C string.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+    in_context("cuModuleGetFunction", |driver| {
+        let declared =
+            find(&mut driver.modules, module)?.contains(&format!(".visible .entry {name}("));
+        require!(declared, NOT_FOUND, "the module has no kernel {name}");
+        let entry = ENTRIES.iter().find(|entry| entry.name == name);
+        let entry =
+            entry.ok_or_else(|| violation!(NOT_FOUND, "the kernel source has no {name}"))?;
+        let handle = driver.new_handle();
+        driver
+            .functions
+            .insert(handle, Function { module, entry, shared_limit: DEFAULT_SHARED_BYTES });
+        give(function, handle)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuFuncSetAttribute(function: Handle, attribute: u32, value: u32) -> Code {
+    const MAX_DYNAMIC_SHARED_SIZE_BYTES: u32 = 8;
+    const PREFERRED_SHARED_MEMORY_CARVEOUT: u32 = 9;
+    in_context("cuFuncSetAttribute", |driver| {
+        let most = most_shared_bytes(driver.settings.compute_capability);
+        let function = find(&mut driver.functions, function)?;
+        match attribute {
+            MAX_DYNAMIC_SHARED_SIZE_BYTES => {
+                require!(
+                    value <= most,
+                    INVALID_VALUE,
+                    "{} asks for {value} bytes of shared memory, of {most}",
+                    function.entry.name
+                );
+                function.shared_limit = value;
+            }
+            PREFERRED_SHARED_MEMORY_CARVEOUT => {}
+            _ => return Err(violation!(INVALID_VALUE, "attribute {attribute} is not emulated")),
+        }
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLaunchKernel(
+    function: Handle,
+    grid_x: u32,
+    grid_y: u32,
+    grid_z: u32,
+    block_x: u32,
+    block_y: u32,
+    block_z: u32,
+    shared_bytes: u32,
+    stream: Handle,
+    parameters: Option<&*const u8>,
+    _extra: *const c_void,
+) -> Code {
+    in_context("cuLaunchKernel", |driver| {
+        let Function { entry, shared_limit, .. } = *find(&mut driver.functions, function)?;
+        let name = entry.name;
+        require!(
+            (1..1 << 31).contains(&grid_x) && (1..1 << 16).contains(&grid_y) && grid_z == 1,
+            INVALID_VALUE,
+            "{name} cannot have a grid of {grid_x} x {grid_y} x {grid_z}"
+        );
+        require!(
+            [block_x, block_y, block_z] == [entry.threads, 1, 1] && block_x <= 1024,
+            INVALID_VALUE,
+            "{name} is written for {} threads, not {block_x} x {block_y} x {block_z}",
+            entry.threads
+        );
+        require!(
+            (entry.shared_bytes..=shared_limit).contains(&shared_bytes),
+            INVALID_VALUE,
+            "{name} needs {} bytes of shared memory and may have {shared_limit}, but gets {shared_bytes}",
+            entry.shared_bytes
+        );
+        let &given =
+            parameters.ok_or_else(|| violation!(INVALID_VALUE, "{name} has no parameter"))?;
+        let mut parameter = vec![0_u128; entry.parameter_bytes.div_ceil(16)];
+        // SAFETY: the caller passes the kernel's one parameter, and the copy has room for it.
+        unsafe { parameter.as_mut_ptr().cast::<u8>().copy_from(given, entry.parameter_bytes) };
+        let launch = Launch { entry, blocks: [grid_x, grid_y], shared_bytes, parameter };
+        driver.enqueue(stream, Work::Launch { function, launch }).map(drop)
+    })
+}

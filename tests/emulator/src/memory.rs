@@ -1,0 +1,168 @@
+//! Device memory and pinned host memory.
+//!
+//! A device address is not a host address, so host code that follows one crashes. It holds the slot
+//! of its allocation and a serial number, so a stale or stray address hits nothing.
+
+use crate::failure::{Failure, OUT_OF_MEMORY, Result, violation};
+use std::collections::BTreeMap;
+
+const SLOT_SHIFT: u32 = 34;
+const SLOTS: u64 = 1 << 16;
+
+/// Bytes that are aligned for any access.
+pub struct Bytes {
+    words: Vec<u128>,
+    len: usize,
+}
+
+impl Bytes {
+    pub fn poisoned(len: usize) -> Self {
+        let mut bytes = Self { words: vec![0; len.div_ceil(16)], len };
+        bytes.poison();
+        bytes
+    }
+
+    /// No one value spoils a sum, a minimum and a flag, so NaN, tiny and negative values alternate.
+    pub fn poison(&mut self) {
+        for (word, byte) in self.words.iter_mut().zip([0xFF, 0x01, 0xC3].into_iter().cycle()) {
+            *word = u128::from_ne_bytes([byte; 16]);
+        }
+    }
+
+    /// Where `bytes` at `offset` are, if they lie inside.
+    #[inline]
+    pub fn at(&mut self, offset: usize, bytes: usize) -> Option<*mut u8> {
+        (offset <= self.len && bytes <= self.len - offset)
+            .then(|| self.words.as_mut_ptr().cast::<u8>().wrapping_add(offset))
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+}
+
+struct Allocation {
+    start: u64,
+    bytes: Bytes,
+    /// A graph owns it, so it is no leak of the caller's.
+    in_graph: bool,
+}
+
+pub struct Memory {
+    pub limit: usize,
+    slots: Vec<Option<Allocation>>,
+    pinned: BTreeMap<usize, Bytes>,
+    serial: u64,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self { limit: 2 << 30, slots: Vec::new(), pinned: BTreeMap::new(), serial: 0 }
+    }
+}
+
+fn slot_of(address: u64) -> usize {
+    ((address >> SLOT_SHIFT) % SLOTS) as usize
+}
+
+impl Memory {
+    /// The size of each allocation that the caller must free.
+    pub fn allocations(&self) -> impl Iterator<Item = usize> {
+        self.slots.iter().flatten().filter(|it| !it.in_graph).map(|it| it.bytes.len())
+    }
+
+    pub fn pinned_allocations(&self) -> usize {
+        self.pinned.len()
+    }
+
+    pub fn free_bytes(&self) -> usize {
+        self.limit.saturating_sub(self.allocations().sum())
+    }
+
+    pub fn allocate(&mut self, len: usize, in_graph: bool) -> Result<u64> {
+        if len == 0 {
+            return Err(violation!(INVALID_VALUE, "an allocation cannot be empty"));
+        }
+        let slot = self.slots.iter().position(Option::is_none).unwrap_or(self.slots.len());
+        if len > self.free_bytes() || slot as u64 == SLOTS {
+            return Err(Failure::Refusal(OUT_OF_MEMORY));
+        }
+        self.slots.resize_with(self.slots.len().max(slot + 1), || None);
+        self.serial += 1;
+        // CUDA promises an alignment of 256 bytes and no more.
+        let start =
+            (1 << 62) + ((self.serial % 4096 * SLOTS + slot as u64) << SLOT_SHIFT) + 0x10_0100;
+        self.slots[slot] = Some(Allocation { start, bytes: Bytes::poisoned(len), in_graph });
+        Ok(start)
+    }
+
+    pub fn free(&mut self, address: u64) -> Result {
+        self.slots
+            .get_mut(slot_of(address))
+            .and_then(|slot| slot.take_if(|allocation| allocation.start == address))
+            .map(drop)
+            .ok_or_else(|| violation!(INVALID_VALUE, "no allocation starts at {address:#x}"))
+    }
+
+    /// The start and the length of the allocation that holds `address`.
+    pub fn range(&self, address: u64) -> Option<(u64, usize)> {
+        let Allocation { start, bytes, .. } = self.slots.get(slot_of(address))?.as_ref()?;
+        (address.wrapping_sub(*start) < bytes.len() as u64).then_some((*start, bytes.len()))
+    }
+
+    /// Where `bytes` of device memory really are.
+    #[inline]
+    pub fn resolve(&mut self, address: u64, bytes: usize) -> Result<*mut u8> {
+        self.slots
+            .get_mut(slot_of(address))
+            .and_then(Option::as_mut)
+            .and_then(|it| it.bytes.at(address.wrapping_sub(it.start) as usize, bytes))
+            .ok_or_else(|| self.out_of_bounds(address, bytes))
+    }
+
+    #[cold]
+    fn out_of_bounds(&self, address: u64, bytes: usize) -> Failure {
+        match self.slots.get(slot_of(address)) {
+            Some(Some(it)) if it.start >> SLOT_SHIFT == address >> SLOT_SHIFT => violation!(
+                ILLEGAL_ADDRESS,
+                "{bytes} bytes at offset {} lie outside an allocation of {}",
+                address.wrapping_sub(it.start) as i64,
+                it.bytes.len()
+            ),
+            _ => violation!(ILLEGAL_ADDRESS, "{address:#x} was freed, or is not device memory"),
+        }
+    }
+
+    pub fn allocate_pinned(&mut self, len: usize) -> Result<*mut u8> {
+        let mut bytes = Bytes::poisoned(len);
+        let start = bytes
+            .at(0, 1)
+            .ok_or_else(|| violation!(INVALID_VALUE, "an allocation cannot be empty"))?;
+        self.pinned.insert(start.addr(), bytes);
+        Ok(start)
+    }
+
+    pub fn free_pinned(&mut self, address: usize) -> Result {
+        let freed = self.pinned.remove(&address);
+        freed
+            .map(drop)
+            .ok_or_else(|| violation!(INVALID_VALUE, "no pinned memory starts at {address:#x}"))
+    }
+
+    /// As [`Self::range`], for pinned memory.
+    pub fn pinned_range(&self, address: usize) -> Option<(u64, usize)> {
+        let (&start, bytes) = self.pinned.range(..=address).next_back()?;
+        (address - start < bytes.len()).then_some((start as u64, bytes.len()))
+    }
+
+    /// As [`Self::resolve`], for pinned memory.
+    pub fn resolve_pinned(&mut self, address: usize, bytes: usize) -> Result<*mut u8> {
+        let nearest = self.pinned.range_mut(..=address).next_back();
+        nearest.and_then(|(start, pinned)| pinned.at(address - start, bytes)).ok_or_else(|| {
+            violation!(
+                ILLEGAL_ADDRESS,
+                "{bytes} bytes of pinned memory at {address:#x} were freed, or overrun it"
+            )
+        })
+    }
+}
