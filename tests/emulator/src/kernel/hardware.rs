@@ -1,4 +1,5 @@
-//! The primitives that the kernels' hardware layer asks for.
+//! The primitives that the kernels' hardware layer asks for. None is inlined: the kernels are
+//! unrolled, and would take minutes to compile.
 
 use super::shared::Shared;
 use super::{Stop, WARP};
@@ -105,16 +106,19 @@ fn checked<R>(action: impl FnOnce(&mut Block) -> Result<R>) -> R {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_position() -> Position {
     with(|block| block.position)
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_barrier() {
     suspend(Stop::Barrier);
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_exchange(value: u32) -> [u32; WARP] {
     with(|block| block.offered[block.position.thread as usize % WARP] = value);
     suspend(Stop::Exchange);
@@ -122,11 +126,13 @@ fn ferrokern_emulator_exchange(value: u32) -> [u32; WARP] {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_shared(offset: u32, bytes: usize, access: Access) -> *mut u8 {
     checked(|block| block.shared.access(block.position.thread, offset, bytes, access))
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_global(address: u64, bytes: usize, access: Access) -> *mut u8 {
     checked(|block| {
         block.global(address, bytes).map_err(|it| it.within(format_args!("{access:?}")))
@@ -136,6 +142,7 @@ fn ferrokern_emulator_global(address: u64, bytes: usize, access: Access) -> *mut
 /// The copy may land at any time, so its target counts as written both now and at the wait, and
 /// holds junk in between.
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_copy_async(offset: u32, address: u64) {
     checked(|block| {
         // SAFETY: the source is in bounds and aligned.
@@ -146,6 +153,7 @@ fn ferrokern_emulator_copy_async(offset: u32, address: u64) {
 }
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 fn ferrokern_emulator_await_copies() {
     checked(|block| {
         while let Some((offset, data)) = block.copies[block.position.thread as usize].pop() {

@@ -1,0 +1,156 @@
+//! Predecessors where the textbook rule makes cycles of them, and the routes read from them.
+
+use super::check::{Outcome, distances, solve};
+use super::{BLOCKED, Weights};
+use crate::case::assert_invalid;
+use crate::rig::{Layout, Memory, Rig};
+use ferrokern::{ErrorKind, PathOptions, Weight, shortest_path};
+use ferrokern_test_support::paths::{self, Tolerance, assert_tree};
+use ferrokern_test_support::{Graph, Number, Rng};
+
+cases! {
+    InBothMemories: zero_cycle_across_tiles<i32, f32, f64>;
+    InBothMemories: absorbed_cycle_across_tiles<f32, f64>;
+    InBothMemories: shuffled_roads_with_free_links<i32, f32, f64>;
+    InBothMemories: every_arc_is_free<i32, f32>;
+    InBothMemories: zero_cycles_of_negative_arcs<i32, f32, f64>;
+    InBothMemories: rounding_absorbs_most_arcs<f32, f64>;
+    InBothMemories: fractions_of_both_signs<f32, f64>;
+    InBothMemories: zero_cycles_that_round<f32, f64>;
+    OnHost: column_major<i32, f32, f64>;
+    OnHost: corrupt_predecessors_are_an_error;
+}
+
+/// 0 > 3 > 1, and a cycle between 1 and 2, with 2 and 3 far from 0 and 1.
+fn assert_route_avoids_cycle<T: Number + Weight>(rig: &Rig, approach: f64, cycle: f64) {
+    for (n, two, three) in [(4, 2, 3), (100, 70, 71), (BLOCKED, 64, 65), (261, 259, 260)] {
+        let arcs = [(0, three, approach), (three, 1, approach), (1, two, cycle), (two, 1, cycle)];
+        let outcome = solve(rig, &Graph::<T>::from_arcs(n, arcs), Layout::dense(n, n), true);
+        outcome.result.unwrap();
+        assert_eq!(
+            shortest_path(&outcome.predecessors, n, 0, two).unwrap(),
+            Some(vec![0, three, 1, two])
+        );
+    }
+}
+
+fn zero_cycle_across_tiles<T: Number + Weight>(rig: &Rig) {
+    assert_route_avoids_cycle::<T>(rig, 1.0, 0.0);
+}
+
+fn absorbed_cycle_across_tiles<T: Number + Weight>(rig: &Rig) {
+    assert_route_avoids_cycle::<T>(rig, 1e17, 1.0);
+}
+
+/// A grid of two-way streets, with its junctions in random order.
+fn roads<T: Number + Weight>(side: usize, seed: u64, weight: impl Fn(&mut Rng) -> f64) -> Graph<T> {
+    let (n, mut rng) = (side * side, Rng::with_seed(seed));
+    let east = (0..n).filter(|from| from % side != side - 1).map(|from| (from, from + 1));
+    let streets = east.chain((side..n).map(|to| (to - side, to)));
+    let arcs = streets.flat_map(|(from, to)| {
+        let weight = weight(&mut rng);
+        [(from, to, weight), (to, from, weight)]
+    });
+    Graph::from_arcs(n, arcs).shuffled(seed)
+}
+
+fn shuffled_roads_with_free_links<T: Number + Weight>(rig: &Rig) {
+    for side in [5, 11, rig.sized(14, 24)] {
+        let graph =
+            roads::<T>(side, 1, |rng| if rng.u8(..3) == 0 { 0.0 } else { rng.f64() * 30.0 });
+        distances(rig, &graph, Tolerance::rounding::<T>());
+    }
+}
+
+/// Every arc is on a shortest path, so no list of useful arcs is short.
+fn every_arc_is_free<T: Number + Weight>(rig: &Rig) {
+    for n in [20, BLOCKED] {
+        distances(rig, &Graph::<T>::random(n, 0.9, 2, |_| 0.0), Tolerance::EXACT);
+    }
+}
+
+fn zero_cycles_of_negative_arcs<T: Number + Weight>(rig: &Rig) {
+    // Eighths, whose sums are exact.
+    let step = if T::EPSILON == 0.0 { 1.0 } else { 0.125 };
+    for side in [4, 12] {
+        let level = roads::<T>(side, 3, |rng| f64::from(rng.u8(..3)) * step);
+        distances(rig, &level.tilted(4, |rng| f64::from(rng.u8(..)) * step), Tolerance::EXACT);
+    }
+}
+
+fn rounding_absorbs_most_arcs<T: Number + Weight>(rig: &Rig) {
+    for side in [6, 12] {
+        let graph = roads::<T>(side, 5, |rng| rng.f64() * if rng.bool() { 1e17 } else { 1.0 });
+        distances(rig, &graph, Tolerance::rounding::<T>());
+    }
+}
+
+/// For weights of up to 100 whose sums cancel.
+fn cancelling<T: Number>() -> Tolerance {
+    Tolerance { absolute: 6400.0 * T::EPSILON, ..Tolerance::rounding::<T>() }
+}
+
+fn fractions_of_both_signs<T: Number + Weight>(rig: &Rig) {
+    for side in [4, 10, 13] {
+        let graph = roads::<T>(side, 6, |rng| 0.01 + rng.f64()).tilted(7, |rng| rng.f64() * 100.0);
+        distances(rig, &graph, cancelling::<T>());
+    }
+}
+
+/// Rounding can make such a cycle negative. If it does not, the walks must still be sound.
+fn zero_cycles_that_round<T: Number + Weight>(rig: &Rig) {
+    let mut solved = 0;
+    for seed in 0..12 {
+        trying!("seed {seed}");
+        let n = [9, 40, BLOCKED][seed as usize % 3];
+        let mut graph = Graph::<T>::ring(n, 0.7);
+        let weight = Rng::with_seed(seed).f64() * 100.0;
+        graph.set(2, 3, -weight);
+        graph.set(3, 2, weight);
+        graph.set(5, 6, weight / 3.0);
+        graph.set(6, 5, -weight / 3.0);
+        let graph = graph.shuffled(seed);
+        let Outcome { result, cells, predecessors } = solve(rig, &graph, Layout::dense(n, n), true);
+        if let Err(error) = result {
+            assert_eq!(error.kind(), ErrorKind::NegativeCycle, "{error}");
+            continue;
+        }
+        solved += 1;
+        for (source, (tree, row)) in predecessors.chunks(n).zip(cells.chunks(n)).enumerate() {
+            assert_tree(source, tree, row, |from, to| graph.weight(from, to), cancelling::<T>());
+        }
+    }
+    assert!(solved > 0, "no graph was solved, so no walk was checked");
+}
+
+fn column_major<T: Number + Weight>(rig: &Rig) {
+    for (n, weights) in [
+        (27, Weights::Full),
+        (100, Weights::Signed),
+        (BLOCKED, Weights::Small),
+        (BLOCKED, Weights::Huge),
+    ] {
+        let (graph, layout) = (weights.graph::<T>(n, 3.0, 8), Layout::padded(n, n, 1, 2));
+        let mut field = layout.spread(&graph.transposed().weights);
+        let mut predecessors = vec![i32::POISON; n * n];
+        let matrix = layout.host_mut(&mut field).unwrap().transpose();
+        let result = rig
+            .context()
+            .floyd_warshall_with(matrix, PathOptions::new().predecessors(&mut predecessors));
+        let cells = Graph { n, weights: layout.gather(&field) }.transposed().weights;
+        let outcome = Outcome { result: result.map(drop), cells, predecessors };
+        outcome.assert_is(&paths::solve(&graph), &graph, Memory::Host, weights.tolerance::<T>());
+    }
+}
+
+fn corrupt_predecessors_are_an_error(rig: &Rig) {
+    let mut tree = solve(rig, &Graph::<i32>::ring(3, 1.0), Layout::dense(3, 3), true).predecessors;
+    assert_eq!(shortest_path(&tree, 3, 1, 0).unwrap(), Some(vec![1, 2, 0]));
+    assert_eq!(shortest_path(&tree, 3, 1, 1).unwrap(), Some(vec![1]));
+    assert_invalid(shortest_path(&tree, 3, 0, 3), "no vertex 3");
+    assert_invalid(shortest_path(&tree, 2, 0, 1), "predecessors");
+    for before in [2, 7, -1] {
+        tree[1] = before;
+        assert_invalid(shortest_path(&tree, 3, 0, 2), "do not lead back");
+    }
+}
