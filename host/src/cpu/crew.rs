@@ -1,0 +1,152 @@
+//! Shares tasks between the calling thread and the pool, and reports progress between them.
+//!
+//! Costs are estimates in steps: one step is the time of one vectorised relaxation.
+
+use crate::error::Result;
+use crate::threads::Threads;
+use fearless_simd::Level;
+use rayon::ThreadPool;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The cost of reading or writing one element in a pass over memory.
+pub(super) const PASS_COST: usize = 16;
+
+/// A thread that gets less work than this, about 0.1 ms, is not worth waking.
+const LEAST_SHARE: usize = 1 << 21;
+
+/// Work between two reports: little enough to cancel promptly, enough to dwarf a callback.
+const REPORT_INTERVAL: usize = 1 << 21;
+
+/// Takes the fraction done, and fails to cancel.
+pub(super) type Watcher<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
+
+/// The threads and the instructions that one call works with.
+pub(super) struct Crew<'a> {
+    pub level: Level,
+    pub meter: Meter<'a>,
+    pool: Option<&'a ThreadPool>,
+}
+
+impl<'a> Crew<'a> {
+    /// Only the calling thread.
+    pub fn alone(level: Level) -> Self {
+        Self { level, meter: Meter::default(), pool: None }
+    }
+
+    /// Starts the pool only if `cost` is enough to share.
+    pub fn new(level: Level, threads: &'a Threads, cost: usize) -> Result<Self> {
+        let pool = (cost >= 2 * LEAST_SHARE).then(|| threads.pool()).transpose()?;
+        Ok(Self { pool, ..Self::alone(level) })
+    }
+
+    /// The most threads that will work on `tasks` tasks of `cost` each.
+    pub fn workers(&self, tasks: usize, cost: usize) -> usize {
+        let threads = self.pool.map_or(1, ThreadPool::current_num_threads);
+        (tasks.saturating_mul(cost) / LEAST_SHARE).min(tasks).clamp(1, threads)
+    }
+
+    /// Does every task, in any order. The only error is a cancellation.
+    pub fn run<Task>(
+        &mut self,
+        tasks: impl ExactSizeIterator<Item = Task> + Send,
+        cost: usize,
+        work: impl Fn(Task) + Sync,
+    ) -> Result<()> {
+        let mut states = vec![(); self.workers(tasks.len(), cost)];
+        self.run_with(&mut states, tasks, cost, |(), task| work(task))
+    }
+
+    /// As [`Self::run`], on one thread for each of `states`.
+    pub fn run_with<State: Send, Task>(
+        &mut self,
+        states: &mut [State],
+        mut tasks: impl ExactSizeIterator<Item = Task> + Send,
+        cost: usize,
+        work: impl Fn(&mut State, Task) + Sync,
+    ) -> Result<()> {
+        let (own, others) = states.split_at_mut(1);
+        let Some(pool) = self.pool.filter(|_| !others.is_empty()) else {
+            return tasks.try_for_each(|task| {
+                work(&mut own[0], task);
+                self.meter.advance(cost)
+            });
+        };
+        let mut unmetered = tasks.len();
+        let queue = Mutex::new(Some(tasks));
+        let next = || {
+            let mut queue = lock(&queue);
+            queue.as_mut().and_then(|tasks| Some((tasks.next()?, tasks.len())))
+        };
+        let (next, work) = (&next, &work);
+        pool.in_place_scope(|scope| {
+            for state in others {
+                scope.spawn(move |_| {
+                    while let Some((task, _)) = next() {
+                        work(state, task);
+                    }
+                });
+            }
+            while let Some((task, left)) = next() {
+                work(&mut own[0], task);
+                self.meter.advance((unmetered - left) * cost).inspect_err(|_| {
+                    *lock(&queue) = None;
+                })?;
+                unmetered = left;
+            }
+            self.meter.advance(unmetered * cost)
+        })
+    }
+}
+
+/// A panic in one task reaches the caller by itself; the others need not add to it.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Turns the cost of finished tasks into the fraction of the call that is done.
+#[derive(Default)]
+pub(super) struct Meter<'a> {
+    watcher: Option<Watcher<'a>>,
+    done: f64,
+    per_step: f64,
+    stage_end: f64,
+    part_end: f64,
+    unreported: usize,
+}
+
+impl<'a> Meter<'a> {
+    /// Reports that nothing is done yet.
+    pub fn watch(&mut self, watcher: Watcher<'a>) -> Result<()> {
+        self.watcher.insert(watcher)(0.0)
+    }
+
+    /// Starts on the next of `parts` equal parts of the call.
+    pub fn begin_part(&mut self, parts: usize) {
+        // Only `finish` may report 1.
+        (self.done, self.part_end) = (self.part_end, self.part_end + 0.99 / parts as f64);
+    }
+
+    /// The next `cost` steps cover `share` of what is left of this part.
+    pub fn begin_stage(&mut self, share: f64, cost: usize) {
+        if self.watcher.is_some() {
+            let span = (self.part_end - self.done) * share;
+            (self.stage_end, self.per_step) = (self.done + span, span / cost as f64);
+        }
+    }
+
+    fn advance(&mut self, cost: usize) -> Result<()> {
+        let Some(watcher) = &mut self.watcher else { return Ok(()) };
+        self.done = (self.done + cost as f64 * self.per_step).min(self.stage_end);
+        self.unreported += cost;
+        if self.unreported < REPORT_INTERVAL {
+            return Ok(());
+        }
+        self.unreported = 0;
+        watcher(self.done)
+    }
+
+    /// The last chance to cancel. Once it has passed, no run fails.
+    pub fn finish(&mut self) -> Result<()> {
+        self.watcher.take().map_or(Ok(()), |watcher| watcher(1.0))
+    }
+}

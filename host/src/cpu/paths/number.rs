@@ -1,0 +1,119 @@
+//! The types of weights and of working cells, and conversions between them.
+
+use crate::paths::method::NARROW_NO_EDGE;
+use bytemuck::Pod;
+use fearless_simd::{Level, Simd, SimdBase, SimdElement, dispatch};
+
+/// Adding this rounds a number below 2^51 to a whole one, and leaves that in the low bits. Unlike
+/// `as`, it vectorises everywhere and raises no floating-point exception.
+const ROUNDER: f64 = (3_u64 << 51) as f64;
+
+/// A length of a path. `f64` holds every one exactly.
+pub(super) trait Length: Pod + SimdElement + Send + Sync {
+    const NO_EDGE: Self;
+    type Vector<S: Simd>: SimdBase<S, Element = Self>;
+
+    /// "No edge" becomes infinity.
+    fn widen(self) -> f64;
+
+    /// What is too large becomes "no edge", and -0.0 becomes 0.0.
+    fn narrow(length: f64) -> Self;
+}
+
+macro_rules! floats {
+    ($($type:ty: $vector:ident;)*) => {$(
+        impl Length for $type {
+            const NO_EDGE: Self = Self::INFINITY;
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                self.into()
+            }
+            #[inline(always)]
+            fn narrow(length: f64) -> Self {
+                length as Self + 0.0
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($type:ty: $vector:ident, $no_edge:expr;)*) => {$(
+        impl Length for $type {
+            const NO_EDGE: Self = $no_edge;
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                if self == Self::NO_EDGE { f64::INFINITY } else { (self as i32).into() }
+            }
+            #[inline(always)]
+            fn narrow(length: f64) -> Self {
+                (lesser(length, Self::NO_EDGE.into()) + ROUNDER).to_bits() as Self
+            }
+        }
+    )*};
+}
+
+floats! {
+    f32: f32s;
+    f64: f64s;
+}
+
+// In the unsigned types the sum of two cells cannot wrap.
+integers! {
+    u16: u16s, NARROW_NO_EDGE;
+    u32: u32s, i32::MAX as u32;
+    i32: i32s, i32::MAX;
+}
+
+/// A caller's element type, and the cells in which each method solves it.
+pub(super) trait Weight: Length {
+    type NonNegative: Length;
+    type Signed: Length;
+    /// The relative spacing of its values: 0 for integers.
+    const EPSILON: f64;
+
+    /// Whether a finite distance is in range.
+    fn holds(distance: f64) -> bool {
+        Self::narrow(distance).widen().is_finite()
+    }
+}
+
+impl Weight for f32 {
+    type NonNegative = Self;
+    type Signed = Self;
+    const EPSILON: f64 = Self::EPSILON as f64;
+}
+
+impl Weight for f64 {
+    type NonNegative = Self;
+    type Signed = Self;
+    const EPSILON: f64 = Self::EPSILON;
+}
+
+impl Weight for i32 {
+    type NonNegative = u32;
+    type Signed = f32;
+    const EPSILON: f64 = 0.0;
+
+    fn holds(distance: f64) -> bool {
+        (f64::from(Self::MIN)..f64::from(Self::MAX)).contains(&distance)
+    }
+}
+
+/// One instruction, where `f64::min` takes three to deal with NaN.
+#[inline(always)]
+pub(super) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// Converts as many cells as both have.
+pub(super) fn convert<From: Length, To: Length>(level: Level, from: &[From], to: &mut [To]) {
+    dispatch!(level, _ => {
+        for (to, from) in to.iter_mut().zip(from) {
+            *to = To::narrow(from.widen());
+        }
+    });
+}

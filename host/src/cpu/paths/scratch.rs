@@ -1,0 +1,24 @@
+//! Memory that is kept from one graph to the next.
+
+use crate::error::{Result, try_zeroed};
+use bytemuck::Pod;
+
+const CACHE_LINE: usize = 64;
+
+/// Bytes that serve as an array of any number type.
+#[derive(Default)]
+pub(super) struct Scratch(Vec<u8>);
+
+impl Scratch {
+    /// `len` elements that start on a cache line, with any contents. It allocates only to grow.
+    pub fn take<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
+        let bytes = len * size_of::<T>();
+        if self.0.len() < bytes + CACHE_LINE {
+            // Freed first, so that the old and the new never add up.
+            self.0 = Vec::new();
+            self.0 = try_zeroed(bytes + CACHE_LINE)?;
+        }
+        let skip = self.0.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        Ok(bytemuck::cast_slice_mut(&mut self.0[skip..][..bytes]))
+    }
+}

@@ -1,0 +1,53 @@
+//! Runs every set of vector instructions against the plain references. The public API reaches
+//! only the widest.
+
+/// Runs a block once for each type.
+macro_rules! for_types {
+    ($name:ident in $($type:ty),* => $body:block) => {$({
+        type $name = $type;
+        $body
+    })*};
+}
+
+mod arrays;
+mod paths;
+
+macro_rules! at_every_level {
+    ($($module:ident::$check:ident,)*) => {$(
+        mod $check {
+            use super::$module::$check as check;
+            use fearless_simd::Level;
+
+            #[test]
+            fn portable() {
+                check(Level::baseline());
+            }
+
+            at_x86_levels!(sse4_2 as_sse4_2 Sse4_2, avx2 as_avx2 Avx2, avx512 as_avx512 Avx512);
+        }
+    )*};
+}
+
+macro_rules! at_x86_levels {
+    ($($name:ident $detect:ident $variant:ident),*) => {$(
+        #[cfg(target_arch = "x86_64")]
+        #[ferrokern_test_cpu_levels::needs($name)]
+        #[test]
+        fn $name() {
+            let proof = Level::new().$detect().expect("this processor lacks the instructions");
+            check(Level::$variant(proof));
+        }
+    )*};
+}
+
+at_every_level! {
+    arrays::adds_at_any_offset_and_in_place,
+    arrays::means_of_every_shape,
+    arrays::means_of_extremes,
+    arrays::means_keep_their_bits,
+    paths::every_method_at_every_boundary,
+    paths::saturation_and_faults,
+    paths::trees_survive_rounding,
+    paths::batches_keep_graphs_apart,
+    paths::cancelling_changes_nothing,
+}
