@@ -22,12 +22,14 @@ pub struct Settings {
     pub compute_capability: u64,
     pub driver_version: u64,
     pub multiprocessors: u64,
+    /// If not 0, every call does nothing but return it, as a stub library does.
+    pub every_result: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         // With so few multiprocessors, small inputs reach the plans meant for large ones.
-        Self { compute_capability: 90, driver_version: 13000, multiprocessors: 2 }
+        Self { compute_capability: 90, driver_version: 13000, multiprocessors: 2, every_result: 0 }
     }
 }
 
@@ -104,6 +106,9 @@ pub fn at_any_time(name: &'static str, body: impl FnOnce(&mut Driver) -> Result)
     }
     let mut driver = lock();
     *driver.calls.entry(name).or_default() += 1;
+    if driver.settings.every_result != 0 {
+        return driver.settings.every_result as Code;
+    }
     let injected = driver.take_injection(name);
     // A wait or a release fails after doing its work, as when it reports an earlier fault.
     let acts_anyway = || {

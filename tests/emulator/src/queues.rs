@@ -5,7 +5,7 @@ use crate::failure::{Result, require};
 use crate::work::Work;
 use std::collections::{BTreeMap, VecDeque};
 
-const DEFAULT_STREAM: Handle = 0;
+pub const DEFAULT_STREAM: Handle = 0;
 const LEGACY_STREAM: Handle = 1;
 const PER_THREAD_STREAM: Handle = 2;
 

@@ -34,6 +34,19 @@ macro_rules! get {
     }};
 }
 
+/// Whether the machine has a driver, working or not.
+pub fn exists() -> bool {
+    // SAFETY: as for `DRIVER`.
+    unsafe { Library::new("libcuda.so.1") }.is_ok()
+}
+
+/// The number of multiprocessors of GPU 0.
+pub fn multiprocessors() -> usize {
+    const MULTIPROCESSOR_COUNT: u32 = 16;
+    call!(cuInit(0 => u32));
+    get!(cuDeviceGetAttribute(MULTIPROCESSOR_COUNT => u32, 0 => i32) -> i32) as usize
+}
+
 /// The calling thread's current context, or null.
 pub fn current_context() -> Handle {
     get!(cuCtxGetCurrent() -> Handle)

@@ -3,6 +3,7 @@
 use super::MAX_PITCH;
 use crate::driver::{Driver, Handle, in_context};
 use crate::failure::{Code, Result, require, violation};
+use crate::queues::DEFAULT_STREAM;
 use crate::work::{Place, Transfer, Work};
 
 /// Half of a `CUDA_MEMCPY2D`.
@@ -95,6 +96,21 @@ unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
 ) -> Code {
     in_context("cuMemcpyDtoHAsync_v2", |driver| {
         driver.copy_bytes(Place::Device(from), driver.host_place(to), bytes, stream)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuMemcpyHtoD_v2(to: u64, from: usize, bytes: usize) -> Code {
+    in_context("cuMemcpyHtoD_v2", |driver| {
+        driver.copy_bytes(driver.host_place(from), Place::Device(to), bytes, DEFAULT_STREAM)?;
+        driver.run_stream(DEFAULT_STREAM)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuMemcpyDtoH_v2(to: usize, from: u64, bytes: usize) -> Code {
+    in_context("cuMemcpyDtoH_v2", |driver| {
+        driver.copy_bytes(Place::Device(from), Place::Pageable(to), bytes, DEFAULT_STREAM)
     })
 }
 

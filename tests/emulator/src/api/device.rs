@@ -119,6 +119,15 @@ extern "C" fn cuCtxPopCurrent_v2(popped: Option<Out<Handle>>) -> Code {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuCtxSetCurrent(context: Handle) -> Code {
+    initialized("cuCtxSetCurrent", |_| {
+        let (stack, depth) = CONTEXT_STACK.get();
+        CONTEXT_STACK.set((stack, depth.saturating_sub(1)));
+        if context == 0 { Ok(()) } else { push(context) }
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cuCtxGetCurrent(context: Out<Handle>) -> Code {
     initialized("cuCtxGetCurrent", |_| give(context, current_context()))
 }
