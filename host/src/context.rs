@@ -1,63 +1,25 @@
 //! The entry point for calls on host memory.
 
-use crate::backend::{Backend, Report};
+use crate::backend::Report;
 use crate::cpu;
+use crate::dispatch::Dispatcher;
 use crate::element::{AddElement, MeanElement, Weight};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::host_copy::{HostMatrix, copy_transposed};
 use crate::mean::Over;
 use crate::paths::{BatchReport, Graphs, PathOptions};
 use crate::raw::{Addition, RawMatrix};
-use crate::threads::Threads;
-use crate::view::{MatMut, MatRef};
+use crate::settings::{ContextBuilder, Settings};
+use crate::view::{MatMut, MatRef, Oriented};
 use std::sync::Arc;
 
-/// Settings for a [`Context`].
-#[derive(Clone, Debug, Default)]
-#[must_use]
-pub struct ContextBuilder {
-    backend: Option<Backend>,
-    device: usize,
-    threads: usize,
-    portable_ptx: Option<bool>,
-}
-
-impl ContextBuilder {
-    /// Where calls on host memory run.
-    pub fn backend(mut self, backend: Backend) -> Self {
-        self.backend = Some(backend);
-        self
-    }
-
-    /// Which GPU to use, in the driver's order. The default is 0.
-    pub fn device(mut self, ordinal: usize) -> Self {
-        self.device = ordinal;
-        self
-    }
-
-    /// How many CPU threads to use. The default, 0, is one for each processor.
-    pub fn threads(mut self, count: usize) -> Self {
-        self.threads = count;
-        self
-    }
-
-    /// Uses the portable PTX even on a GPU that has a tuned build.
-    pub fn portable_ptx(mut self, portable: bool) -> Self {
-        self.portable_ptx = Some(portable);
-        self
-    }
-
-    /// Makes the context. With [`Backend::Cuda`] it opens the GPU, and fails if it cannot.
-    pub fn build(self) -> Result<Context> {
-        let _ = (self.backend, self.device, self.portable_ptx, Error::invalid(""), Report::GPU);
-        Ok(Context { threads: Arc::new(Threads::new(self.threads)) })
-    }
-}
-
-/// Runs operations on host memory.
+/// Runs operations on host memory. Each call blocks until it is done, and on an error leaves the
+/// caller's data as it was.
+///
+/// Any number of threads may share a context. Clones share its worker threads and its GPU memory,
+/// so keep one rather than making one for each call.
 #[derive(Clone, Debug)]
-pub struct Context {
-    threads: Arc<Threads>,
-}
+pub struct Context(Arc<Dispatcher>);
 
 impl Context {
     /// A context with the default settings.
@@ -70,33 +32,48 @@ impl Context {
         ContextBuilder::default()
     }
 
+    pub(crate) fn with(settings: Settings) -> Result<Self> {
+        Ok(Self(Arc::new(Dispatcher::new(settings)?)))
+    }
+
+    /// Opens the GPU for calls on device memory, whatever the back end, or says why it cannot.
+    #[cfg(feature = "cuda")]
+    pub fn device(&self) -> Result<crate::cuda::Device> {
+        self.0.device().cloned()
+    }
+
     /// The vector instructions that the CPU back end uses here, for people to read.
     pub fn cpu_instructions(&self) -> &'static str {
         cpu::instructions()
     }
 
     /// `out[i] = a[i] + b[i]`. Integers wrap.
+    ///
+    /// ```
+    /// let mut sums = [0_u8; 2];
+    /// ferrokern::Context::new()?.add(&[1, 200], &[2, 100], &mut sums)?;
+    /// assert_eq!(sums, [3, 44]);
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
     pub fn add<T: AddElement>(&self, a: &[T], b: &[T], out: &mut [T]) -> Result<Report> {
-        let addition = Addition::new(
-            RawMatrix::of_slice(a),
-            RawMatrix::of_slice(b),
-            RawMatrix::of_slice(&raw mut *out),
-        )?;
-        unsafe { cpu::add(&self.threads, addition) }.map(|()| Report::cpu(None))
+        let out = RawMatrix::of_slice(&raw mut *out);
+        // SAFETY: the slices lend their memory.
+        unsafe { self.0.add(Addition::new(RawMatrix::of_slice(a), RawMatrix::of_slice(b), out)?) }
     }
 
     /// `a[i] += b[i]`. Integers wrap.
     pub fn add_assign<T: AddElement>(&self, a: &mut [T], b: &[T]) -> Result<Report> {
         let a = RawMatrix::of_slice(&raw mut *a);
-        unsafe { cpu::add(&self.threads, Addition::new(a, RawMatrix::of_slice(b), a)?) }
-            .map(|()| Report::cpu(None))
+        // SAFETY: the slices lend their memory.
+        unsafe { self.0.add(Addition::new(a, RawMatrix::of_slice(b), a)?) }
     }
 
-    /// As [`Self::add`], from pointers.
+    /// As [`Self::add`], from pointers. `out` may be exactly an input; a partial overlap, a null or
+    /// misaligned pointer and an impossible length are errors.
     ///
     /// # Safety
     ///
-    /// Each points to `len` elements.
+    /// Each points to `len` initialised elements, which nothing else changes during the call.
     pub unsafe fn add_raw<T: AddElement>(
         &self,
         len: usize,
@@ -105,11 +82,24 @@ impl Context {
         out: *mut T,
     ) -> Result<Report> {
         let array = |start| RawMatrix::new(start, 1, len, 0);
-        unsafe { cpu::add(&self.threads, Addition::new(array(a)?, array(b)?, array(out)?)?) }
-            .map(|()| Report::cpu(None))
+        // SAFETY: the caller's promise.
+        unsafe { self.0.add(Addition::new(array(a)?, array(b)?, array(out)?)?) }
     }
 
     /// Writes one mean, or one for each row or column, to `out`.
+    ///
+    /// Integer sums are exact. A float mean is within 1e-12 of the exact one, relative to the mean
+    /// of the magnitudes, and NaN and infinity propagate. The mean of nothing is an error.
+    ///
+    /// ```
+    /// use ferrokern::{Context, MatRef, Over};
+    ///
+    /// let mut means = [0.0; 3];
+    /// let matrix = MatRef::new(&[1, 2, 3, 4, 5, 6], 2, 3)?;
+    /// Context::new()?.mean(matrix, Over::EachColumn, &mut means)?;
+    /// assert_eq!(means, [2.5, 3.5, 4.5]);
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
     pub fn mean<T: MeanElement>(
         &self,
         matrix: MatRef<'_, T>,
@@ -118,11 +108,15 @@ impl Context {
     ) -> Result<Report> {
         over.check(matrix.rows(), matrix.cols(), &RawMatrix::of_slice(out))?;
         let over = if matrix.raw.transposed { over.transposed() } else { over };
-        unsafe { cpu::mean(&self.threads, matrix.raw.stored, over, out) }
-            .map(|()| Report::cpu(None))
+        // SAFETY: the view lends its memory, and the shapes are checked.
+        unsafe { self.0.mean(matrix.raw.stored, over, out) }
     }
 
-    /// Replaces arc weights by shortest distances.
+    /// Replaces arc weights by shortest distances: row `i`, column `j` is from `i` to `j`.
+    ///
+    /// [`Weight::NO_EDGE`] is no edge and unreachable, and 0 is a real edge. Weights may be
+    /// negative. A negative cycle, a NaN or -infinity, and a distance that `T` cannot hold are
+    /// errors.
     pub fn floyd_warshall<T: Weight>(&self, matrix: MatMut<'_, T>) -> Result<Report> {
         self.floyd_warshall_with(matrix, PathOptions::new())
     }
@@ -133,10 +127,21 @@ impl Context {
         matrix: MatMut<'_, T>,
         options: PathOptions<'_>,
     ) -> Result<Report> {
-        self.solve(Graphs::single(matrix.raw.stored)?, options)?.into_single()
+        self.solve_single(matrix.raw, options)
     }
 
-    /// Solves `count` dense graphs of `n` vertices that lie back to back.
+    /// Solves `count` dense row-major graphs of `n` vertices that lie back to back. A graph that
+    /// fails is left as it was and listed in the report; an `Err` means that none was solved.
+    ///
+    /// ```
+    /// use ferrokern::{Context, ErrorKind, PathOptions};
+    ///
+    /// let mut graphs = [0, 5, 7, 0, /* and */ 0, -2, 1, 0];
+    /// let batch = Context::new()?.floyd_warshall_batch(2, 2, &mut graphs, PathOptions::new())?;
+    /// let failures: Vec<_> = batch.failures().map(|(graph, error)| (graph, error.kind())).collect();
+    /// assert_eq!(failures, [(1, ErrorKind::NegativeCycle)]);
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
     pub fn floyd_warshall_batch<T: Weight>(
         &self,
         count: usize,
@@ -147,22 +152,35 @@ impl Context {
         self.solve(Graphs::batch(RawMatrix::of_slice(&raw mut *matrices), count, n)?, options)
     }
 
-    fn solve(&self, graphs: Graphs, mut options: PathOptions<'_>) -> Result<BatchReport> {
+    fn solve_single(&self, matrix: Oriented, options: PathOptions<'_>) -> Result<Report> {
+        let graphs = Graphs::single(matrix.stored)?;
+        if !matrix.transposed {
+            return self.solve(graphs, options)?.into_single();
+        }
+        if options.predecessors.is_none() {
+            // Column-major memory is the reversed graph, whose distances are the transpose.
+            let mut batch = self.solve(graphs, options)?;
+            batch
+                .failures
+                .iter_mut()
+                .for_each(|failure| failure.fault = failure.fault.transposed());
+            return batch.into_single();
+        }
+        // SAFETY: the caller's view lends the matrix, and the copy has its transposed shape.
+        unsafe {
+            let rows = HostMatrix::transpose_of(&self.0.threads, matrix.stored)?;
+            let report = self.solve(Graphs::single(rows.raw)?, options)?.into_single()?;
+            copy_transposed(&self.0.threads, rows.raw, matrix.stored);
+            Ok(report)
+        }
+    }
+
+    fn solve(&self, graphs: Graphs, options: PathOptions<'_>) -> Result<BatchReport> {
         if let Some(predecessors) = options.predecessors.as_deref() {
             graphs.check_predecessors(&RawMatrix::of_slice(predecessors))?;
         }
-        let failures = if graphs.matrix.is_empty() {
-            Vec::new()
-        } else {
-            unsafe {
-                cpu::floyd_warshall(
-                    &self.threads,
-                    graphs,
-                    options.predecessors,
-                    &mut options.progress,
-                )
-            }?
-        };
-        Ok(BatchReport { report: Report::cpu(None), failures, scalar: graphs.matrix.scalar })
+        // SAFETY: every caller has the graphs on loan, and the predecessors are checked.
+        let (report, failures) = unsafe { self.0.solve(graphs, options) }?;
+        Ok(BatchReport { report, failures, scalar: graphs.matrix.scalar })
     }
 }

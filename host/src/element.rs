@@ -37,7 +37,7 @@ impl Scalar {
 }
 
 /// Unnameable outside the crate, which seals the traits below.
-pub trait Sealed {
+pub trait Sealed: bytemuck::Pod {
     #[doc(hidden)]
     const SCALAR: Scalar;
 }

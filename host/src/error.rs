@@ -56,6 +56,11 @@ impl Error {
         Self { detail, ..self }
     }
 
+    #[cfg(feature = "cuda")]
+    pub(crate) fn reworded(self, message: String) -> Self {
+        Self { message, ..self }
+    }
+
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -24,21 +24,30 @@
 //! # Ok::<(), ferrokern::Error>(())
 //! ```
 
+#[cfg(feature = "cuda")]
+mod auto;
 mod backend;
 mod context;
+
 mod cpu;
+#[cfg(feature = "cuda")]
+pub mod cuda;
+mod dispatch;
 mod element;
 mod error;
+mod host_copy;
 mod mean;
 mod paths;
 mod raw;
+mod settings;
 mod threads;
 mod view;
 
 pub use backend::{Backend, Report};
-pub use context::{Context, ContextBuilder};
+pub use context::Context;
 pub use element::{AddElement, Element, MeanElement, Weight};
 pub use error::{Error, ErrorKind, Result};
 pub use mean::Over;
 pub use paths::{BatchReport, PathOptions, shortest_path};
+pub use settings::ContextBuilder;
 pub use view::{MatMut, MatRef};

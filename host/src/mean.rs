@@ -43,6 +43,9 @@ impl Over {
                 out.len()
             )));
         }
+        if !out.is_dense() {
+            return Err(Error::invalid("the output of a mean must have no padding between rows"));
+        }
         Ok(())
     }
 }

@@ -110,6 +110,29 @@ impl RawMatrix {
         if self.is_empty() { 0 } else { (self.rows - 1) * self.pitch + self.row_bytes() }
     }
 
+    /// The bytes of its elements, without the padding.
+    pub fn dense_bytes(&self) -> usize {
+        self.rows * self.row_bytes()
+    }
+
+    /// A matrix of this shape with no padding, somewhere else.
+    #[cfg(feature = "cuda")]
+    pub fn dense_at(&self, start: *mut u8) -> Self {
+        Self { start, pitch: self.row_bytes(), ..*self }
+    }
+
+    /// A dense matrix as one row.
+    #[cfg(feature = "cuda")]
+    pub fn flat(&self) -> Self {
+        Self { rows: 1, cols: self.len(), pitch: self.dense_bytes(), ..*self }
+    }
+
+    /// Its start, as the driver and the kernels take a device pointer.
+    #[cfg(feature = "cuda")]
+    pub fn address(&self) -> u64 {
+        self.start.addr() as u64
+    }
+
     /// The start of a row. Padding may belong to someone else, so no slice may span two rows of
     /// a matrix that is not dense.
     pub fn row<T>(&self, row: usize) -> *mut T {

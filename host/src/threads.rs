@@ -25,6 +25,17 @@ impl Threads {
         Self { wanted, started: OnceLock::new() }
     }
 
+    /// How many threads the pool has or will have, without starting it.
+    #[cfg(feature = "cuda")]
+    pub fn count(&self) -> usize {
+        static PROCESSORS: OnceLock<usize> = OnceLock::new();
+        match self.wanted {
+            0 => *PROCESSORS
+                .get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from)),
+            wanted => wanted,
+        }
+    }
+
     pub fn pool(&self) -> Result<&ThreadPool> {
         let process = std::process::id();
         let started = match self.started.get() {

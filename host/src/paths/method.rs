@@ -7,7 +7,7 @@
 use crate::element::Scalar;
 
 /// Unreachable in [`Method::Narrow`]. The sum of two still fits 16 bits.
-pub(crate) const NARROW_NO_EDGE: u16 = 0x7FFF;
+pub(crate) const NARROW_NO_EDGE: u16 = ferrokern_kernels::paths::narrow::NO_EDGE;
 
 /// With heavier arcs a few hops saturate, and the narrow attempt would mostly be wasted.
 const NARROW_MAX_WEIGHT: f64 = 4095.0;
@@ -76,6 +76,7 @@ impl Method {
 
     pub fn may_saturate(self, scalar: Scalar, n: usize, weights: &Survey) -> bool {
         matches!(self, Self::Narrow | Self::NonNegative)
+            && weights.has_gaps
             && weights.largest * n as f64 >= self.limit(scalar)
     }
 

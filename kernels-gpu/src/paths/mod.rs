@@ -65,6 +65,14 @@ pub struct Findings {
     pub overflow: u64,
 }
 
+impl Findings {
+    /// Reads findings as they lie in memory.
+    pub fn from_words(words: [u64; 7]) -> Self {
+        let [largest, deepest, has_fractions, has_gaps, invalid, negative_cycle, overflow] = words;
+        Self { largest, deepest, has_fractions, has_gaps, invalid, negative_cycle, overflow }
+    }
+}
+
 /// Raises the field at `offset` in the findings of this block's graph to at least `value`.
 #[inline(always)]
 unsafe fn record(findings: u64, offset: usize, value: u64) {

@@ -1,0 +1,83 @@
+//! Keeps what a download will overwrite, so that a failure part-way loses nothing.
+
+use super::pieces::{Pieces, copy_rows};
+use crate::error::Result;
+use crate::host_copy::{HostMatrix, THREADED_FROM_BYTES, in_parts};
+use crate::raw::RawMatrix;
+use crate::threads::Threads;
+use std::cell::OnceCell;
+use std::ops::RangeBounds;
+
+const PIECE_BYTES: usize = 1 << 20;
+
+pub struct Backup<'a> {
+    threads: &'a Threads,
+    originals: &'a [RawMatrix],
+    copies: OnceCell<Vec<HostMatrix>>,
+}
+
+impl<'a> Backup<'a> {
+    /// # Safety
+    ///
+    /// The originals are not empty, and may be read and written while the backup lives.
+    pub unsafe fn new(threads: &'a Threads, originals: &'a [RawMatrix]) -> Self {
+        Self { threads, originals, copies: OnceCell::new() }
+    }
+
+    fn is_large(&self) -> bool {
+        self.originals.iter().any(|matrix| matrix.dense_bytes() >= THREADED_FROM_BYTES)
+    }
+
+    /// Takes the backup on other threads while this one does `work`, which leaves the originals
+    /// alone. The copy so hides behind the GPU's time.
+    pub fn take_during<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Self { threads, originals, .. } = *self;
+        let room = |like: &RawMatrix| HostMatrix::zeroed(like.rows, like.cols, like.scalar);
+        let copies = originals.iter().map(room).collect::<Result<Vec<_>>>()?;
+        let take = || {
+            for (&original, copy) in originals.iter().zip(&copies) {
+                let pieces = Pieces::new(original, copy.raw, PIECE_BYTES);
+                in_parts(threads, original.dense_bytes(), pieces.count(), |index| {
+                    if let Some((from, to)) = pieces.get(index) {
+                        // SAFETY: the promise of `new`, and one thread alone has the piece.
+                        unsafe { copy_rows(from, to) };
+                    }
+                });
+            }
+        };
+        let result = if self.is_large() {
+            threads.pool()?.in_place_scope(|scope| {
+                scope.spawn(|_| take());
+                work()
+            })
+        } else {
+            take();
+            work()
+        }?;
+        self.copies.get_or_init(|| copies);
+        Ok(result)
+    }
+
+    /// Puts these rows of each original back, if the backup was taken.
+    pub fn restore(&self, rows: impl RangeBounds<usize> + Clone) {
+        for (original, copy) in self.originals.iter().zip(self.copies.get().into_iter().flatten()) {
+            if let (Ok(from), Ok(to)) =
+                (copy.raw.window(rows.clone(), ..), original.window(rows.clone(), ..))
+            {
+                // SAFETY: the promise of `new`.
+                unsafe { copy_rows(from, to) };
+            }
+        }
+    }
+}
+
+impl Drop for Backup<'_> {
+    fn drop(&mut self) {
+        // Returning a gigabyte to the system takes as long as the download did.
+        if self.is_large()
+            && let (Some(copies), Ok(pool)) = (self.copies.take(), self.threads.pool())
+        {
+            pool.spawn(|| drop(copies));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Loads each kernel on its first use.
+
+use super::context::Bound;
+use super::status::{call, last_failure};
+use crate::cuda::ptx::Build;
+use crate::error::Result;
+use cust::module::{Module, ModuleJitOption};
+use cust::sys::{CUfunction, CUfunction_attribute};
+use ferrokern_kernels::entries::SPECS;
+use ferrokern_kernels::kernel::Spec;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// A kernel has a module to itself, so that the driver compiles only what runs, and each with its
+/// own cap on registers.
+#[derive(Debug)]
+pub struct Kernels {
+    loaded: [[OnceLock<(Module, CUfunction)>; SPECS.len()]; Build::COUNT],
+    /// Keeps threads from compiling one kernel side by side.
+    loading: Mutex<()>,
+}
+
+impl Default for Kernels {
+    fn default() -> Self {
+        let loaded = [const { [const { OnceLock::new() }; SPECS.len()] }; Build::COUNT];
+        Self { loaded, loading: Mutex::new(()) }
+    }
+}
+
+impl Bound {
+    pub(super) fn function(&self, build: Build, spec: &Spec) -> Result<CUfunction> {
+        let kernels = &self.primary.kernels;
+        let slot = &kernels.loaded[build as usize][spec.index];
+        if let Some(&(_, function)) = slot.get() {
+            return Ok(function);
+        }
+        let _alone = kernels.loading.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, function)) = slot.get() {
+            return Ok(function);
+        }
+        let options = [ModuleJitOption::MaxRegisters(spec.registers)];
+        let module = Module::from_ptx(build.module(spec.name)?, &options)
+            .map_err(|_| last_failure("cuModuleLoadDataEx"))?;
+        let function = module
+            .get_function(spec.name)
+            .map_err(|_| last_failure("cuModuleGetFunction"))?
+            .to_raw();
+        if spec.shared_bytes > 48 << 10 {
+            let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the function's module is loaded.
+            unsafe { call!(cuFuncSetAttribute(function, limit, spec.shared_bytes as i32)) }?;
+        }
+        Ok(slot.get_or_init(|| (module, function)).1)
+    }
+}

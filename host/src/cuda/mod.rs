@@ -1,0 +1,64 @@
+//! Calls on device memory.
+//!
+//! Get a [`Device`] from a [`Context`](crate::Context), put data in a [`Buffer`] or a pitched
+//! [`Matrix`], and call the operations of a [`Stream`].
+//!
+//! ```
+//! use ferrokern::cuda::{Buffer, Device, Matrix, Stream};
+//! use ferrokern::{Context, MatRef, Over};
+//!
+//! fn row_means(device: &Device) -> ferrokern::Result<Vec<f64>> {
+//!     let stream = Stream::new(device)?;
+//!     let mut matrix = Matrix::<f32>::zeroed(device, 2, 3)?;
+//!     stream.upload(MatRef::new(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], 2, 3)?, &mut matrix)?;
+//!     let mut means = Buffer::<f64>::zeroed(device, 2)?;
+//!     stream.mean(&matrix, Over::EachRow, &mut means)?;
+//!     stream.to_vec(&means)
+//! }
+//!
+//! match Context::new()?.device() {
+//!     Ok(device) => assert_eq!(row_means(&device)?, [2.0, 5.0]),
+//!     Err(why) => println!("no GPU: {why}"),
+//! }
+//! # Ok::<(), ferrokern::Error>(())
+//! ```
+//!
+//! # Order
+//!
+//! Calls take effect in the order in which the program made them, also across streams: one that
+//! uses a buffer waits, on the GPU, for conflicting work that another stream has on it. Dropping a
+//! buffer waits for the GPU. Foreign streams and pointers are the caller's to order.
+
+mod arrays;
+mod backup;
+mod buffer;
+mod device;
+mod display;
+mod driver;
+
+pub(crate) mod offload;
+mod partials;
+mod paths;
+mod pieces;
+mod plan;
+mod ptx;
+mod scratch;
+mod stream;
+mod transfer;
+mod usage;
+mod view;
+
+pub use buffer::{Buffer, Matrix};
+pub use device::Device;
+pub use paths::PathOptions;
+pub use stream::Stream;
+pub use view::{MatMut, MatRef};
+
+pub(crate) fn tune(name: &str, default: u64) -> u64 {
+    static ON: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| std::env::var("FK_TUNE").is_ok());
+    if !*ON {
+        return default;
+    }
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}

@@ -1,0 +1,89 @@
+//! The launches that find predecessors.
+
+use super::{Site, for_weight};
+use crate::cuda::driver::Direction;
+use crate::cuda::plan::paths::{WARPS_PER_BLOCK, pass_blocks};
+use crate::cuda::scratch::Lease;
+use crate::element::Scalar;
+use crate::error::Result;
+use ferrokern_kernels::entries::*;
+use ferrokern_kernels::paths::{arcs, trees};
+
+/// A vertex with more useful arcs than this has its whole row read instead.
+const MAX_LISTED_ARCS: usize = 255;
+/// The cells of the trees of one launch, so that progress is heard and a cancel is prompt.
+const CELLS_PER_LAUNCH: usize = 1 << 27;
+
+pub struct Trees<'a> {
+    site: Site<'a>,
+    predecessors: u64,
+    weights: Lease<'a>,
+    lists: Lease<'a>,
+    queues: Lease<'a>,
+    capacity: usize,
+    blocks: u32,
+}
+
+impl<'a> Trees<'a> {
+    pub fn reserve(site: Site<'a>, predecessors: u64) -> Result<Self> {
+        let (matrix, n) = (site.graphs.matrix, site.graphs.n);
+        let capacity = n.min(MAX_LISTED_ARCS);
+        let blocks = pass_blocks(matrix.rows, site.gpu.primary.multiprocessors);
+        Ok(Self {
+            site,
+            predecessors,
+            weights: site.lease(matrix.dense_bytes())?,
+            lists: site.lease(matrix.rows * (1 + capacity) * size_of::<u32>())?,
+            queues: site.lease((blocks * WARPS_PER_BLOCK) as usize * n * size_of::<u32>())?,
+            capacity,
+            blocks,
+        })
+    }
+
+    /// Copies the weights, before the solve replaces them.
+    pub fn keep_weights(&self) -> Result<()> {
+        let matrix = self.site.graphs.matrix;
+        // SAFETY: the solver has the graphs to itself, and the lease has their size.
+        unsafe { self.site.queue.copy(Direction::OnDevice, matrix, self.weights.matrix(matrix)) }
+    }
+
+    pub fn grow(
+        &self,
+        non_negative: bool,
+        report: &mut dyn FnMut(f64) -> Result<()>,
+    ) -> Result<()> {
+        let (matrix, n, grid) = (self.site.graphs.matrix, self.site.graphs.n, (self.blocks, 1));
+        let arcs = arcs::Params {
+            distances: matrix.address(),
+            pitch: matrix.pitch as u64,
+            weights: self.weights.address,
+            lists: self.lists.address,
+            rows: matrix.rows as u64,
+            n: n as u32,
+            capacity: self.capacity as u32,
+            // Among signed floats, rounding can make an arc that paths need look too heavy.
+            prune: (non_negative || matrix.scalar == Scalar::I32).into(),
+        };
+        let list = for_weight(matrix.scalar, [LIST_ARCS_I32, LIST_ARCS_F32, LIST_ARCS_F64]);
+        let grow = for_weight(matrix.scalar, [GROW_TREES_I32, GROW_TREES_F32, GROW_TREES_F64]);
+        // SAFETY: the solver has the graphs to itself, and `reserve` sized the leases for this grid.
+        unsafe { self.site.queue.launch(list, grid, arcs) }?;
+
+        let warps = (self.blocks * WARPS_PER_BLOCK) as usize;
+        let rows_per_launch = CELLS_PER_LAUNCH.div_ceil(n).next_multiple_of(warps);
+        for first in (0..matrix.rows).step_by(rows_per_launch) {
+            let end = matrix.rows.min(first + rows_per_launch);
+            let params = trees::Params {
+                arcs,
+                predecessors: self.predecessors,
+                queues: self.queues.address,
+                first_row: first as u64,
+                end_row: end as u64,
+            };
+            // SAFETY: as above.
+            unsafe { self.site.queue.launch(grow, grid, params) }?;
+            report(end as f64 / matrix.rows as f64)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! Working memory for calls that wait for the GPU anyway.
+
+use super::driver::{Allocation, Direction, Queue};
+use crate::error::{ErrorKind, Result, try_zeroed};
+use crate::raw::RawMatrix;
+use bytemuck::Pod;
+use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Allocating takes longer than a small solve, so blocks up to this size are kept for the next.
+const KEPT_BLOCK_BYTES: usize = 64 << 20;
+const KEPT_BYTES: usize = 256 << 20;
+const SMALLEST_BLOCK_BYTES: usize = 4 << 10;
+
+/// Idle blocks, oldest first. Their sizes are powers of two.
+#[derive(Default)]
+pub struct Scratch(Mutex<Vec<Allocation>>);
+
+impl Scratch {
+    fn idle(&self) -> MutexGuard<'_, Vec<Allocation>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// At least `bytes` for the work of `queue`, with anything in them.
+    pub fn lease<'a>(&'a self, queue: &'a Queue, bytes: usize) -> Result<Lease<'a>> {
+        let size = match bytes {
+            ..=KEPT_BLOCK_BYTES => bytes.next_power_of_two().max(SMALLEST_BLOCK_BYTES),
+            _ => bytes,
+        };
+        let reused = {
+            let mut idle = self.idle();
+            idle.iter().rposition(|block| block.bytes == size).map(|index| idle.remove(index))
+        };
+        let block = match reused {
+            Some(block) => block,
+            None => self.allocate(|| queue.bound.allocate(size))?,
+        };
+        Ok(Lease { address: block.address, block: Some(block), scratch: self, queue })
+    }
+
+    /// Runs an allocation, giving up the idle blocks if they stand in its way.
+    pub fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
+        allocate().or_else(|error| {
+            if error.kind() != ErrorKind::OutOfMemory {
+                return Err(error);
+            }
+            let idle = std::mem::take(&mut *self.idle());
+            if idle.is_empty() {
+                return Err(error);
+            }
+            drop(idle);
+            allocate()
+        })
+    }
+
+    /// Keeps a block, and returns those that must make room for it.
+    fn keep(&self, block: Allocation) -> Vec<Allocation> {
+        let (mut idle, mut bytes) = (self.idle(), 0);
+        idle.push(block);
+        let too_old = idle.iter().rposition(|block| {
+            bytes += block.bytes;
+            bytes > KEPT_BYTES
+        });
+        idle.drain(..too_old.map_or(0, |index| index + 1)).collect()
+    }
+}
+
+/// Borrowed device memory. Dropping it waits for its queue.
+pub struct Lease<'a> {
+    pub address: u64,
+    block: Option<Allocation>,
+    scratch: &'a Scratch,
+    queue: &'a Queue,
+}
+
+impl Lease<'_> {
+    fn start(&self, bytes: usize) -> *mut u8 {
+        debug_assert!(self.block.as_ref().is_some_and(|block| bytes <= block.bytes));
+        ptr::without_provenance_mut(self.address as usize)
+    }
+
+    /// Its start, as a matrix of the shape of `like` with no padding.
+    pub fn matrix(&self, like: RawMatrix) -> RawMatrix {
+        like.dense_at(self.start(like.dense_bytes()))
+    }
+
+    /// Enqueues the zeroing of its first `bytes`.
+    pub fn zero(&self, bytes: usize) -> Result<()> {
+        // SAFETY: the bytes are the lease's, which outlives the work of its queue.
+        unsafe { self.queue.zero(self.start(bytes).addr() as u64, bytes) }
+    }
+
+    /// Waits for the queue, and reads the first `len` values.
+    pub fn read<T: Pod>(&self, len: usize) -> Result<Vec<T>> {
+        let mut values = try_zeroed::<T>(len)?;
+        let bytes = size_of_val(values.as_slice());
+        let (from, to) = (self.start(bytes), values.as_mut_ptr().cast());
+        // SAFETY: both have `bytes`, and the copy is over before either is used again.
+        unsafe { self.queue.copy_bytes(Direction::Download, from, to, bytes) }?;
+        self.queue.finish().map(|()| values)
+    }
+
+    pub fn write<T: Pod>(&self, values: &[T]) -> Result<()> {
+        let bytes = size_of_val(values);
+        let (from, to) = (values.as_ptr().cast(), self.start(bytes));
+        // SAFETY: as in `read`.
+        unsafe { self.queue.copy_bytes(Direction::Upload, from, to, bytes) }?;
+        self.queue.finish()
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        // A failure of the work itself lasts, so the next wait reports it.
+        let _ = self.queue.finish();
+        if let Some(block) = self.block.take_if(|block| block.bytes <= KEPT_BLOCK_BYTES) {
+            drop(self.scratch.keep(block));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The three operations on device memory.
+
+use super::Stream;
+use crate::backend::Report;
+use crate::cuda::paths::{PathOptions, Solver};
+use crate::cuda::usage::Access::{Read, Write};
+use crate::cuda::view::{MatMut, MatRef, Resident};
+use crate::element::{AddElement, MeanElement, Weight};
+use crate::error::Result;
+use crate::mean::Over;
+use crate::paths::{BatchReport, Graphs};
+use crate::raw::Addition;
+
+/// The results are those of the same calls on a [`Context`](crate::Context).
+impl Stream {
+    /// Enqueues `out[i] = a[i] + b[i]`, for views of one length with no padding.
+    pub fn add<'a, 'b, 'c, T: AddElement>(
+        &self,
+        a: impl Into<MatRef<'a, T>>,
+        b: impl Into<MatRef<'b, T>>,
+        out: impl Into<MatMut<'c, T>>,
+    ) -> Result<()> {
+        self.enqueue_add(a.into().resident, b.into().resident, out.into().resident)
+    }
+
+    /// Enqueues `a[i] += b[i]`.
+    pub fn add_assign<'a, 'b, T: AddElement>(
+        &self,
+        a: impl Into<MatMut<'a, T>>,
+        b: impl Into<MatRef<'b, T>>,
+    ) -> Result<()> {
+        let a = a.into().resident;
+        self.enqueue_add(a, b.into().resident, a)
+    }
+
+    fn enqueue_add(&self, a: Resident<'_>, b: Resident<'_>, out: Resident<'_>) -> Result<()> {
+        let addition = Addition::new(a.raw, b.raw, out.raw)?;
+        // SAFETY: the views lend their memory, and `enqueue` keeps other work off it.
+        self.enqueue(&[(a, Read), (b, Read), (out, Write)], |queue| unsafe {
+            self.device.0.add(queue, addition)
+        })
+    }
+
+    /// Enqueues the writing of one mean, or one for each row or column, to `out`.
+    pub fn mean<'a, 'b, T: MeanElement>(
+        &self,
+        matrix: impl Into<MatRef<'a, T>>,
+        over: Over,
+        out: impl Into<MatMut<'b, f64>>,
+    ) -> Result<()> {
+        let (matrix, out) = (matrix.into().resident, out.into().resident);
+        over.check(matrix.raw.rows, matrix.raw.cols, &out.raw)?;
+        // SAFETY: as in `enqueue_add`.
+        self.enqueue(&[(matrix, Read), (out, Write)], |queue| unsafe {
+            self.device.0.mean(queue, matrix.raw, over, out.raw.address())
+        })
+    }
+
+    /// Replaces arc weights by shortest distances, and waits until that is done.
+    ///
+    /// It works in place. After [`InvalidInput`](crate::ErrorKind::InvalidInput) the matrix is as
+    /// it was; after any other error its contents are unspecified.
+    pub fn floyd_warshall<'a, T: Weight>(&self, matrix: impl Into<MatMut<'a, T>>) -> Result<()> {
+        self.floyd_warshall_with(matrix, PathOptions::new())
+    }
+
+    /// As [`Self::floyd_warshall`], with predecessors or progress.
+    pub fn floyd_warshall_with<'a, T: Weight>(
+        &self,
+        matrix: impl Into<MatMut<'a, T>>,
+        options: PathOptions<'_>,
+    ) -> Result<()> {
+        let matrix = matrix.into().resident;
+        self.solve(matrix, Graphs::single(matrix.raw)?, options)?.into_single().map(drop)
+    }
+
+    /// Solves `count` dense graphs of `n` vertices that lie back to back. A graph that fails is
+    /// left as [`Self::floyd_warshall`] would leave it, and its predecessors are unspecified.
+    pub fn floyd_warshall_batch<'a, T: Weight>(
+        &self,
+        count: usize,
+        n: usize,
+        matrices: impl Into<MatMut<'a, T>>,
+        options: PathOptions<'_>,
+    ) -> Result<BatchReport> {
+        let matrices = matrices.into().resident;
+        self.solve(matrices, Graphs::batch(matrices.raw, count, n)?, options)
+    }
+
+    fn solve(
+        &self,
+        matrix: Resident<'_>,
+        graphs: Graphs,
+        options: PathOptions<'_>,
+    ) -> Result<BatchReport> {
+        let PathOptions { predecessors, mut progress } = options;
+        let predecessors = predecessors.map(|view| view.resident);
+        if let Some(predecessors) = predecessors {
+            graphs.check_predecessors(&predecessors.raw)?;
+        }
+        let memory = [(matrix, Write), (predecessors.unwrap_or(matrix), Write)];
+        let failures = self.run(&memory, |queue| {
+            if graphs.matrix.is_empty() {
+                return progress.report(1.0).map(|()| Vec::new());
+            }
+            let predecessors = predecessors.map(|predecessors| predecessors.raw.address());
+            // SAFETY: as in `enqueue_add`.
+            unsafe { Solver::new(&self.device.0, queue, graphs, predecessors) }?
+                .solve(&mut progress)
+        })?;
+        Ok(BatchReport { report: Report::GPU, failures, scalar: graphs.matrix.scalar })
+    }
+}

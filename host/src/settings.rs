@@ -1,0 +1,87 @@
+//! The settings of a context, from the builder and the environment.
+
+use crate::backend::Backend;
+use crate::context::Context;
+use crate::error::{Error, Result};
+
+/// Settings for a [`Context`].
+///
+/// ```
+/// use ferrokern::{Backend, Context};
+///
+/// let context = Context::builder().backend(Backend::Cpu).threads(2).build()?;
+/// assert_eq!(context.add_assign(&mut [1, 2], &[3, 4])?.backend(), Backend::Cpu);
+/// # Ok::<(), ferrokern::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ContextBuilder {
+    backend: Option<Backend>,
+    device: usize,
+    threads: usize,
+    portable_ptx: Option<bool>,
+}
+
+#[derive(Debug)]
+#[cfg_attr(not(feature = "cuda"), expect(dead_code, reason = "two of them choose a GPU"))]
+pub(crate) struct Settings {
+    pub backend: Backend,
+    pub device: usize,
+    pub threads: usize,
+    pub portable_ptx: bool,
+}
+
+impl ContextBuilder {
+    /// Where calls on host memory run. The default is the environment variable
+    /// `FERROKERN_BACKEND`, or else [`Backend::Auto`].
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+
+    /// Which GPU to use, in the driver's order. The default is 0.
+    pub fn device(mut self, ordinal: usize) -> Self {
+        self.device = ordinal;
+        self
+    }
+
+    /// How many CPU threads to use. The default, 0, is one for each processor.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.threads = count;
+        self
+    }
+
+    /// Uses the portable PTX even on a GPU that has a tuned build. The default is to do so if the
+    /// environment variable `FERROKERN_PTX` is `portable`.
+    pub fn portable_ptx(mut self, portable: bool) -> Self {
+        self.portable_ptx = Some(portable);
+        self
+    }
+
+    /// Makes the context. With [`Backend::Cuda`] it opens the GPU, and fails if it cannot.
+    pub fn build(self) -> Result<Context> {
+        let backend = setting(self.backend, "FERROKERN_BACKEND", str::parse)?;
+        let portable_ptx = setting(self.portable_ptx, "FERROKERN_PTX", |name| {
+            let portable = name.eq_ignore_ascii_case("portable").then_some(true);
+            portable
+                .ok_or_else(|| Error::invalid(format!("{name:?} is no PTX build: use portable")))
+        })?;
+        let Self { device, threads, .. } = self;
+        Context::with(Settings { backend, device, threads, portable_ptx })
+    }
+}
+
+/// What the program chose, or else the environment, or else the default.
+fn setting<T: Default>(
+    chosen: Option<T>,
+    variable: &str,
+    parse: fn(&str) -> Result<T>,
+) -> Result<T> {
+    if let Some(chosen) = chosen {
+        return Ok(chosen);
+    }
+    match std::env::var_os(variable).unwrap_or_default().to_string_lossy().trim() {
+        "" => Ok(T::default()),
+        text => parse(text).map_err(|error| Error::invalid(format!("{variable}: {error}"))),
+    }
+}
