@@ -1,0 +1,64 @@
+//! Refuses work that does not fit, before the kernel would end the process for it.
+
+use anyhow::{Result, anyhow, ensure};
+use sysinfo::System;
+
+/// The host memory that a command may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    pub bytes: u64,
+}
+
+impl Memory {
+    pub fn available() -> Self {
+        let Ok(mut system) = System::new() else { return Self { bytes: u64::MAX } };
+        system.refresh_memory();
+        // A container's page cache can be reclaimed, so only its resident memory counts as used.
+        let container = system.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
+        let known = container.into_iter().chain([system.available_memory()]);
+        Self { bytes: known.filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX) }
+    }
+
+    /// Sizes are floats because a header can promise more than any integer holds.
+    pub fn check(self, needed: f64, what: impl FnOnce() -> String) -> Result<()> {
+        ensure!(
+            needed <= self.bytes as f64,
+            "{} would need {} of memory, but {} is available",
+            what(),
+            readable(needed),
+            readable(self.bytes as f64)
+        );
+        Ok(())
+    }
+
+    /// Appends to a list whose final length is not known.
+    pub fn push<T>(self, list: &mut Vec<T>, item: T) -> Result<()> {
+        if list.len() == list.capacity() {
+            let more = list.len().max(64);
+            self.check((list.len() + more) as f64 * size_of::<T>() as f64, || "reading on".into())?;
+            reserve(list, more)?;
+        }
+        list.push(item);
+        Ok(())
+    }
+}
+
+/// Makes room, with an error where `Vec` would abort the process.
+pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
+    list.try_reserve_exact(more).map_err(|_| {
+        anyhow!("out of memory: {} more is needed", readable(more as f64 * size_of::<T>() as f64))
+    })
+}
+
+pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    reserve(&mut list, len)?;
+    list.resize(len, value);
+    Ok(list)
+}
+
+pub fn readable(bytes: f64) -> String {
+    const UNITS: [&str; 7] = ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"];
+    let power = ((bytes.log10() / 3.0) as usize).min(UNITS.len() - 1);
+    format!("{:.1} {}", bytes / 1000_f64.powi(power as i32), UNITS[power])
+}

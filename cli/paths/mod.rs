@@ -1,0 +1,80 @@
+//! `ferrokern paths`.
+
+mod cycle;
+mod save;
+mod solve;
+mod summary;
+
+use crate::graph::{Cell, Graph, Meaning, Precision, Rules};
+use crate::memory::Memory;
+use crate::read::{self, Layout, Source};
+use crate::terminal;
+use crate::write::{Kind, Target};
+use anyhow::{Context as _, Result};
+use ferrokern::Context;
+use save::Outputs;
+use summary::Summary;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The network, or - for standard input
+    file: Source,
+
+    /// Print the route that starts at this vertex
+    #[arg(long, value_name = "A", requires = "to", allow_negative_numbers = true)]
+    from: Option<String>,
+
+    /// Print the route that ends at this vertex
+    #[arg(long, value_name = "B", requires = "from", allow_negative_numbers = true)]
+    to: Option<String>,
+
+    /// Write the distances to a .npy or .csv file, or a .png heat map
+    #[arg(short, long, value_name = "OUT")]
+    #[arg(value_parser = Target::parser(&[Kind::Npy, Kind::Csv, Kind::Png]))]
+    output: Option<Target>,
+
+    /// Write the predecessors to a .npy or .csv file
+    #[arg(long, value_name = "OUT", value_parser = Target::parser(&[Kind::Npy, Kind::Csv]))]
+    predecessors: Option<Target>,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    meaning: Meaning,
+
+    #[command(flatten)]
+    layout: Layout,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<()> {
+    match args.meaning.precision {
+        Precision::F64 => run_as::<f64>(context, args),
+        Precision::F32 => run_as::<f32>(context, args),
+        Precision::I32 => run_as::<i32>(context, args),
+    }
+}
+
+fn run_as<T: Cell>(context: &Context, args: &Args) -> Result<()> {
+    let outputs = Outputs::open(args)?;
+    let wants_predecessors = args.from.is_some() || args.predecessors.is_some();
+    // The CPU solves a copy, so that it can leave the weights as they were on an error.
+    let bytes_per_pair = 2 * size_of::<T>() + usize::from(wants_predecessors) * size_of::<i32>();
+    let rules = Rules { meaning: args.meaning, memory: Memory::available(), bytes_per_pair };
+
+    let in_file = || args.file.to_string();
+    let graph: Graph<T> = read::graph(&args.file, &args.layout, &rules).with_context(in_file)?;
+    for note in &graph.notes {
+        terminal::tell("note", format_args!("{}: {note}", args.file));
+    }
+    let find = |name: &Option<String>| {
+        name.as_ref().map(|name| graph.names.find(name).with_context(in_file)).transpose()
+    };
+    let ends = find(&args.from)?.zip(find(&args.to)?);
+
+    let solution = solve::solve(context, graph, wants_predecessors).with_context(in_file)?;
+    let summary = Summary::new(&solution, ends)?;
+    outputs.save(&solution)?;
+    Ok(terminal::print(if args.json { vec![summary.json()] } else { summary.lines() })?)
+}
