@@ -1,8 +1,8 @@
 //! add.
 
 use crate::case::{assert_invalid, assert_same_bits, for_all};
-use crate::rig::Rig;
-use ferrokern::{AddElement, Result};
+use crate::rig::{Memory, Rig};
+use ferrokern::{AddElement, Result, cuda};
 use ferrokern_test_support::{Number, random_values};
 use std::ptr::{null, null_mut};
 
@@ -28,16 +28,32 @@ pub fn check<T: Number + AddElement>(rig: &Rig, len: usize, offsets: [usize; 3],
     let sums: Vec<T> = a[at_a..].iter().zip(&b[at_b..]).map(|(&a, &b)| a.plus(b)).collect();
     let expected_a = [&a[..at_a], &sums].concat();
     let expected_out = [&out[..at_out], &sums, &out[..17]].concat();
-    let report = rig.context().add(&a[at_a..], &b[at_b..], &mut out[at_out..][..len]).unwrap();
-    assert!(len == 0 || report.backend() == rig.backend());
-    rig.context().add_assign(&mut a[at_a..], &b[at_b..]).unwrap();
+    if rig.memory == Memory::Host {
+        let report = rig.context().add(&a[at_a..], &b[at_b..], &mut out[at_out..][..len]).unwrap();
+        assert!(len == 0 || report.backend() == rig.backend());
+        rig.context().add_assign(&mut a[at_a..], &b[at_b..]).unwrap();
+    } else {
+        let stream = rig.stream();
+        let (mut on_a, on_b, mut on_out) = (rig.buffer(&a), rig.buffer(&b), rig.buffer(&out));
+        let b = on_b.slice(at_b..).unwrap();
+        stream
+            .add(on_a.slice(at_a..).unwrap(), b, on_out.slice_mut(at_out..at_out + len).unwrap())
+            .unwrap();
+        stream.add_assign(on_a.slice_mut(at_a..).unwrap(), b).unwrap();
+        (a, out) = (stream.to_vec(&on_a).unwrap(), stream.to_vec(&on_out).unwrap());
+    }
     assert_same_bits(&out, &expected_out, "add");
     assert_same_bits(&a, &expected_a, "add_assign");
 }
 
 fn add<T: AddElement>(rig: &Rig, a: &[T], b: &[T], len: usize) -> Result<Vec<T>> {
     let mut out = vec![T::default(); len];
-    rig.context().add(a, b, &mut out).map(|_| out)
+    if rig.memory == Memory::Host {
+        return rig.context().add(a, b, &mut out).map(|_| out);
+    }
+    let (stream, mut out) = (rig.stream(), rig.buffer(&out));
+    stream.add(&rig.buffer(a), &rig.buffer(b), &mut out)?;
+    stream.to_vec(&out)
 }
 
 fn lengths_at_each_boundary<T: Number + AddElement>(rig: &Rig) {
@@ -96,17 +112,26 @@ unsafe fn add_raw(
     out: *mut i32,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    unsafe { rig.context().add_raw(len, a, b, out).map(drop) }
+    unsafe {
+        if rig.memory == Memory::Host {
+            return rig.context().add_raw(len, a, b, out).map(drop);
+        }
+        let (device, stream) = (rig.device(), rig.stream());
+        let input = |start| cuda::MatRef::from_raw_parts(&device, start, 1, len, 0);
+        stream.add(input(a)?, input(b)?, cuda::MatMut::from_raw_parts(&device, out, 1, len, 0)?)?;
+        stream.synchronize()
+    }
 }
 
 fn output_is_an_input_or_apart_from_it(rig: &Rig) {
     let add_within = |[a, b, out]: [usize; 3]| {
         let mut values = vec![1, 2, 3, 10, 20, 30];
-        let start = values.as_mut_ptr();
+        let buffer = (rig.memory == Memory::Device).then(|| rig.buffer(&values));
+        let start = buffer.as_ref().map_or(values.as_mut_ptr(), cuda::Buffer::as_ptr);
         let at = |offset| start.wrapping_add(offset);
         // SAFETY: no offset is over 3.
         let result = unsafe { add_raw(rig, 3, at(a), at(b), at(out)) };
-        (result, values)
+        (result, buffer.map_or(values, |buffer| rig.stream().to_vec(&buffer).unwrap()))
     };
     assert_eq!(add_within([0, 3, 0]).1, [11, 22, 33, 10, 20, 30]);
     assert_eq!(add_within([0, 3, 3]).1, [1, 2, 3, 11, 22, 33]);

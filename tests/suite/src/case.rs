@@ -2,10 +2,11 @@
 
 use crate::rig::Rig;
 use ferrokern::{Error, ErrorKind, Result};
-use ferrokern_test_support::Number;
+use ferrokern_test_support::{Number, emulator};
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::fmt::Debug;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Where a case runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,12 +15,25 @@ pub enum Runs {
     InBothMemories,
     /// On every target, with host memory.
     OnHost,
+    /// On every target, in a process that has not used the library yet.
+    InNewProcess,
+    /// On the emulator and the GPU, with device memory.
+    OnDevice,
+    /// As `OnDevice`, while no other case runs.
+    Alone,
+    /// As `OnDevice`, in a process that has not used the library yet.
+    OnFreshDevice,
+    /// As `Alone`. On a GPU, only when the filter starts with its module's name, or with `--ignored`.
+    OnRequest,
+    /// On the emulator, whose controls it uses.
+    OnEmulator,
+    /// Where the machine has no driver.
+    WithoutDriver,
 }
 
 pub struct Case {
     pub module: &'static str,
     pub name: &'static str,
-    #[expect(dead_code)]
     pub runs: Runs,
     pub run: fn(&Rig),
 }
@@ -101,4 +115,40 @@ pub fn assert_same_bits<T: Number>(actual: &[T], expected: &[T], what: &str) {
             expected[at]
         );
     }
+}
+
+/// Runs `work` in a forked child, which an alarm ends if it hangs.
+pub fn in_fork(work: impl FnOnce()) {
+    ask_fork(|| {
+        work();
+        true
+    });
+}
+
+/// As [`in_fork`], with an answer.
+pub fn ask_fork(work: impl FnOnce() -> bool) -> bool {
+    const PANICKED: i32 = 2;
+    // SAFETY: the child runs only `work`, whose safety after a fork is part of what is tested.
+    let status = unsafe {
+        let (child, mut status) = (libc::fork(), 0);
+        if child == 0 {
+            libc::alarm(120);
+            libc::_exit(catch_unwind(AssertUnwindSafe(work)).map_or(PANICKED, i32::from));
+        }
+        assert_eq!(libc::waitpid(child, &mut status, 0), child);
+        status
+    };
+    let answer = libc::WEXITSTATUS(status);
+    assert!(libc::WIFEXITED(status) && answer != PANICKED, "the child failed or hung: {status:#x}");
+    answer == 1
+}
+
+/// Checks that the emulator saw no violation, and that everything has been given back. A kernel
+/// stays loaded until the process ends.
+pub fn assert_emulator_is_clean() {
+    assert!(!emulator::is_broken(), "the emulator reported a violation");
+    let mut live = emulator::live();
+    let kernels = emulator::launches().into_values().filter(|&launches| launches > 0).count();
+    assert!(live.remove("modules") <= Some(kernels as u64), "a module leaked, or was never used");
+    assert!(live.values().all(|&count| count == 0), "something leaked: {live:?}");
 }

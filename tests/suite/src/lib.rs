@@ -6,17 +6,37 @@
 mod case;
 
 mod add;
+mod auto;
+#[cfg(doctest)]
+mod borrows;
+mod callers;
+mod device;
+mod every_kernel;
+mod faults;
+mod giant;
 mod harness;
 mod mean;
+mod opening;
 mod paths;
 mod rig;
+mod soak;
 
 pub use harness::run;
 pub use rig::Target;
 
 const MODULES: &[&[case::Case]] = &[
     add::CASES,
+    auto::CASES,
+    callers::CASES,
+    device::capture::CASES,
+    device::copies::CASES,
+    device::ordering::CASES,
+    device::steady::CASES,
+    every_kernel::CASES,
+    faults::CASES,
+    giant::CASES,
     mean::CASES,
+    opening::CASES,
     paths::batches::CASES,
     paths::errors::CASES,
     paths::known::CASES,
@@ -24,4 +44,5 @@ const MODULES: &[&[case::Case]] = &[
     paths::predecessors::CASES,
     paths::progress::CASES,
     paths::sizes::CASES,
+    soak::CASES,
 ];

@@ -13,6 +13,7 @@ cases! {
     InBothMemories: many_rows<u8, u16, i32, f32, f64>;
     InBothMemories: few_long_rows<u8, u16, i32, f32, f64>;
     InBothMemories: any_shape<u8, u16, i32, f32, f64>;
+    OnDevice: every_alignment_of_start_and_pitch<u8, u16, i32, f32, f64>;
     InBothMemories: window_of_sevens;
     InBothMemories: integer_sums_are_exact;
     InBothMemories: many_ones_give_exactly_one;
@@ -85,6 +86,17 @@ fn any_shape<T: Number + MeanElement>(rig: &Rig) {
     for_all(32, (shapes, 0..33_usize, 0..40_usize), |((rows, cols), offset, padding)| {
         check::<T>(rig, Layout::padded(rows, cols, offset, padding), offset as u64);
     });
+}
+
+/// Each field is a whole allocation, so the emulator and memcheck see any read past the last row.
+fn every_alignment_of_start_and_pitch<T: Number + MeanElement>(rig: &Rig) {
+    let lanes = 16 / size_of::<T>();
+    for (offset, padding) in
+        (0..lanes).flat_map(|offset| (0..lanes).map(move |padding| (offset, padding)))
+    {
+        let cols = [3, 21, 150][(offset + padding) % 3];
+        check::<T>(rig, Layout::padded(35, cols, offset, padding), 2);
+    }
 }
 
 fn window_of_sevens(rig: &Rig) {

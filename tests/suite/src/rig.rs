@@ -1,8 +1,9 @@
 //! What a case runs on. Its calls look the same for host and device memory.
 
 use crate::case::assert_same_bits;
+use ferrokern::cuda::{self, Buffer, Device, Stream};
 use ferrokern::{Backend, Context, Element, MatMut, MatRef, MeanElement, Over, Result};
-use ferrokern_test_support::Number;
+use ferrokern_test_support::{Number, emulator};
 use std::sync::OnceLock;
 
 /// What runs the operations.
@@ -19,6 +20,7 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Memory {
     Host,
+    Device,
 }
 
 pub struct Rig {
@@ -33,6 +35,14 @@ impl Rig {
         Self { target, memory, context: OnceLock::new() }
     }
 
+    pub fn sharing(target: Target, memory: Memory, context: Context) -> Self {
+        Self { target, memory, context: context.into() }
+    }
+
+    pub fn in_memory(&self, memory: Memory) -> Self {
+        Self::sharing(self.target, memory, self.context().clone())
+    }
+
     pub fn backend(&self) -> Backend {
         if self.target == Target::Cpu { Backend::Cpu } else { Backend::Cuda }
     }
@@ -41,9 +51,26 @@ impl Rig {
         self.context.get_or_init(|| Context::builder().backend(self.backend()).build().unwrap())
     }
 
+    pub fn device(&self) -> Device {
+        self.context().device().unwrap()
+    }
+
+    pub fn stream(&self) -> Stream {
+        Stream::new(&self.device()).unwrap()
+    }
+
+    pub fn buffer<T: Element>(&self, values: &[T]) -> Buffer<T> {
+        Buffer::from_slice(&self.device(), values).unwrap()
+    }
+
     /// Picks a size. The emulator is slower than a GPU, and fills up sooner.
     pub fn sized<T>(&self, without_gpu: T, on_gpu: T) -> T {
         if self.target == Target::Gpu { on_gpu } else { without_gpu }
+    }
+
+    /// Changes a setting of the emulator for a while, and does nothing on other targets.
+    pub fn emulating(&self, setting: &'static str, value: u64) -> Option<emulator::Setting> {
+        (self.target == Target::Emulated).then(|| emulator::set(setting, value))
     }
 
     /// The means of the matrix at `layout` in `field`.
@@ -53,15 +80,17 @@ impl Rig {
         layout: Layout,
         over: Over,
     ) -> Result<Vec<f64>> {
-        let len = match over {
-            Over::EachRow => layout.rows,
-            Over::EachColumn => layout.cols,
-            _ => 1,
-        };
+        let len = layout.means(over);
         // The cell on each side shows a stray write.
         let mut out = vec![-77.0; len + 2];
-        let report = self.context().mean(layout.host(field)?, over, &mut out[1..=len])?;
-        assert_eq!(report.backend(), self.backend());
+        if self.memory == Memory::Host {
+            let report = self.context().mean(layout.host(field)?, over, &mut out[1..=len])?;
+            assert_eq!(report.backend(), self.backend());
+        } else {
+            let (stream, field, mut means) = (self.stream(), self.buffer(field), self.buffer(&out));
+            stream.mean(layout.device(&field)?, over, means.slice_mut(1..len + 1)?)?;
+            out = stream.to_vec(&means)?;
+        }
         assert_eq!([out[0], out[len + 1]], [-77.0; 2], "the mean wrote outside its output");
         Ok(out[1..=len].to_vec())
     }
@@ -83,6 +112,15 @@ impl Layout {
 
     pub fn padded(rows: usize, cols: usize, offset: usize, padding: usize) -> Self {
         Self { offset, rows, cols, pitch: cols + padding }
+    }
+
+    /// How many means it has.
+    pub fn means(self, over: Over) -> usize {
+        match over {
+            Over::EachRow => self.rows,
+            Over::EachColumn => self.cols,
+            _ => 1,
+        }
     }
 
     pub fn index(self, row: usize, col: usize) -> usize {
@@ -118,5 +156,13 @@ impl Layout {
             self.cols,
             self.pitch * size_of::<T>(),
         )
+    }
+
+    pub fn device<T: Element>(self, field: &Buffer<T>) -> Result<cuda::MatRef<'_, T>> {
+        field.slice(self.offset..)?.reshape(self.rows, self.cols, self.pitch * size_of::<T>())
+    }
+
+    pub fn device_mut<T: Element>(self, field: &mut Buffer<T>) -> Result<cuda::MatMut<'_, T>> {
+        field.slice_mut(self.offset..)?.reshape(self.rows, self.cols, self.pitch * size_of::<T>())
     }
 }

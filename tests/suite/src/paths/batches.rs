@@ -1,12 +1,12 @@
 //! Batches, in which one bad graph must not spoil the others.
 
 use super::check::Outcome;
-use super::{BLOCKED, SIZES, Weights, huge_unit, spread};
+use super::{SIZES, Weights, huge_unit, spread};
 use crate::case::assert_invalid;
-use crate::rig::{Rig, Target};
-use ferrokern::{BatchReport, PathOptions, Result, Weight};
+use crate::rig::{Memory, Rig, Target};
+use ferrokern::{BatchReport, PathOptions, Result, Weight, cuda};
 use ferrokern_test_support::paths::{self, Tolerance};
-use ferrokern_test_support::{Graph, Number};
+use ferrokern_test_support::{Graph, Number, driver};
 use std::collections::BTreeMap;
 
 cases! {
@@ -24,9 +24,23 @@ fn solve<T: Weight>(
     cells: &mut Vec<T>,
     trees: &mut Vec<i32>,
 ) -> Result<BatchReport> {
-    let options =
-        if trees.is_empty() { PathOptions::new() } else { PathOptions::new().predecessors(trees) };
-    rig.context().floyd_warshall_batch(count, n, cells, options)
+    if rig.memory == Memory::Host {
+        let options = if trees.is_empty() {
+            PathOptions::new()
+        } else {
+            PathOptions::new().predecessors(trees)
+        };
+        return rig.context().floyd_warshall_batch(count, n, cells, options);
+    }
+    let (stream, mut on_cells, mut on_trees) = (rig.stream(), rig.buffer(cells), rig.buffer(trees));
+    let options = if trees.is_empty() {
+        cuda::PathOptions::new()
+    } else {
+        cuda::PathOptions::new().predecessors(&mut on_trees)
+    };
+    let report = stream.floyd_warshall_batch(count, n, &mut on_cells, options);
+    (*cells, *trees) = (stream.to_vec(&on_cells)?, stream.to_vec(&on_trees)?);
+    report
 }
 
 /// Solves a batch of `count` that repeats `graphs`, checks each, and returns how many failed.
@@ -102,15 +116,18 @@ fn many_small_graphs<T: Number + Weight>(rig: &Rig) {
     }
 }
 
-/// How many graphs of [`BLOCKED`] vertices fill the device with large tiles.
+/// Two large tiles wide, with so little to spare that a batch which fills the GPU uses them.
+pub const TWO_TILES: usize = 199;
+
 pub fn count_for_large_tiles(rig: &Rig) -> usize {
-    rig.sized(3, 150)
+    if rig.target == Target::Cpu { 3 } else { driver::multiprocessors() }
 }
 
 fn enough_for_large_tiles<T: Number + Weight>(rig: &Rig) {
     for weights in Weights::ALL {
         trying!("{weights:?}");
-        let graphs: Vec<Graph<T>> = (0..3).map(|seed| weights.graph(BLOCKED, 3.0, seed)).collect();
+        let graphs: Vec<Graph<T>> =
+            (0..2).map(|seed| weights.graph(TWO_TILES, 3.0, seed)).collect();
         assert_eq!(check(rig, &graphs, count_for_large_tiles(rig), false), 0);
     }
 }

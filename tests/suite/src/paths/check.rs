@@ -2,7 +2,7 @@
 
 use crate::case::assert_same_bits;
 use crate::rig::{Layout, Memory, Rig};
-use ferrokern::{Error, ErrorKind, PathOptions, Result, Weight};
+use ferrokern::{Error, ErrorKind, PathOptions, Result, Weight, cuda};
 use ferrokern_test_support::paths::{
     self, Answer, Tolerance, assert_row, assert_tree, distances_from, length,
 };
@@ -24,7 +24,7 @@ pub fn solve<T: Number + Weight>(
 ) -> Outcome<T> {
     let mut field = layout.spread(&graph.weights);
     let mut predecessors = vec![i32::POISON; if trees { graph.weights.len() } else { 0 }];
-    let result = {
+    let result = if rig.memory == Memory::Host {
         let options = if trees {
             PathOptions::new().predecessors(&mut predecessors)
         } else {
@@ -33,6 +33,18 @@ pub fn solve<T: Number + Weight>(
         let result =
             rig.context().floyd_warshall_with(layout.host_mut(&mut field).unwrap(), options);
         result.map(|report| assert_eq!(report.backend(), rig.backend()))
+    } else {
+        let (stream, mut on_field, mut on_trees) =
+            (rig.stream(), rig.buffer(&field), rig.buffer(&predecessors));
+        let options = if trees {
+            cuda::PathOptions::new().predecessors(&mut on_trees)
+        } else {
+            cuda::PathOptions::new()
+        };
+        let result = stream.floyd_warshall_with(layout.device_mut(&mut on_field).unwrap(), options);
+        (field, predecessors) =
+            (stream.to_vec(&on_field).unwrap(), stream.to_vec(&on_trees).unwrap());
+        result
     };
     Outcome { result, cells: layout.gather(&field), predecessors }
 }

@@ -3,8 +3,8 @@
 use super::check::distances;
 use super::{BLOCKED, Weights};
 use crate::case::{assert_fails, assert_same_bits};
-use crate::rig::Rig;
-use ferrokern::{ErrorKind, PathOptions, Result};
+use crate::rig::{Memory, Rig};
+use ferrokern::{ErrorKind, PathOptions, Result, cuda};
 use ferrokern_test_support::paths::Tolerance;
 use ferrokern_test_support::{Graph, Number};
 use std::ops::ControlFlow;
@@ -28,9 +28,13 @@ fn watch(
 ) -> Result<()> {
     let weights = graph.weights.repeat(count);
     let (mut cells, mut trees) = (weights.clone(), vec![i32::POISON; weights.len()]);
-    let result = {
+    let result = if rig.memory == Memory::Host {
         let options = PathOptions::new().predecessors(&mut trees).progress(callback);
         rig.context().floyd_warshall_batch(count, graph.n, &mut cells, options)
+    } else {
+        let (mut cells, mut trees) = (rig.buffer(&cells), rig.buffer(&trees));
+        let options = cuda::PathOptions::new().predecessors(&mut trees).progress(callback);
+        rig.stream().floyd_warshall_batch(count, graph.n, &mut cells, options)
     };
     if result.is_err() {
         assert_same_bits(&cells, &weights, "a cancelled matrix has changed");

@@ -1,15 +1,18 @@
 //! Sizes and layouts at the edges of every tile and plan.
 
-use super::Weights;
-use super::check::solve;
-use crate::rig::{Layout, Rig, Target};
+use super::check::{distances, solve};
+use super::{BLOCKED, Weights};
+use crate::rig::{Layout, Memory, Rig, Target};
 use ferrokern::Weight;
-use ferrokern_test_support::paths::{self};
-use ferrokern_test_support::{Graph, Number};
+use ferrokern_test_support::paths::{self, Tolerance};
+use ferrokern_test_support::{Graph, Number, emulator};
 
 cases! {
     InBothMemories: ring_at_each_tile_size<i32, f32, f64>;
+    OnDevice: every_alignment_of_start_and_pitch<i32, f32, f64>;
     OnHost: many_rounds<i32, f32, f64>;
+    OnEmulator: many_rounds_of_small_tiles;
+    OnDevice: large_with_predecessors;
 }
 
 fn ring_at_each_tile_size<T: Number + Weight>(rig: &Rig) {
@@ -31,6 +34,20 @@ fn ring_at_each_tile_size<T: Number + Weight>(rig: &Rig) {
     }
 }
 
+fn every_alignment_of_start_and_pitch<T: Number + Weight>(rig: &Rig) {
+    for (n, weights) in
+        [(20, Weights::Full), (132, Weights::Small), (132, Weights::Full), (133, Weights::Small)]
+    {
+        let graph = weights.graph::<T>(n, 3.0, 1);
+        let answer = paths::solve(&graph);
+        for (offset, padding) in [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (2, 4), (3, 1)] {
+            trying!("{weights:?}, n = {n}, offset {offset}, padding {padding}");
+            let outcome = solve(rig, &graph, Layout::padded(n, n, offset, padding), padding == 1);
+            outcome.assert_is(&answer, &graph, rig.memory, weights.tolerance::<T>());
+        }
+    }
+}
+
 /// Sparse graphs, whose paths are long and depend on every round.
 fn many_rounds<T: Number + Weight>(rig: &Rig) {
     let sizes = match rig.target {
@@ -47,5 +64,25 @@ fn many_rounds<T: Number + Weight>(rig: &Rig) {
         } else {
             outcome.assert_is(&paths::solve(&graph), &graph, rig.memory, weights.tolerance::<T>());
         }
+    }
+}
+
+/// A real GPU has so many multiprocessors that it keeps to small tiles for much longer.
+fn many_rounds_of_small_tiles(rig: &Rig) {
+    let _large_gpu = emulator::set("multiprocessors", 132);
+    distances(rig, &Weights::Small.graph::<f64>(390, 2.5, 8), Tolerance::EXACT);
+    distances(
+        &rig.in_memory(Memory::Device),
+        &Weights::Full.graph::<i32>(449, 2.5, 9),
+        Tolerance::EXACT,
+    );
+}
+
+fn large_with_predecessors(rig: &Rig) {
+    let n = rig.sized(2 * BLOCKED, 2500);
+    for (weights, degree) in [(Weights::Full, 3.0), (Weights::Small, n as f64)] {
+        let graph = weights.graph::<f32>(n, degree, 10);
+        solve(rig, &graph, Layout::padded(n, n, 0, 5), true)
+            .spot_check(&graph, weights.tolerance::<f32>());
     }
 }
