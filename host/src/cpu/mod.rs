@@ -18,6 +18,8 @@ use crate::raw::{Addition, RawMatrix};
 use crate::threads::Threads;
 use fearless_simd::Level;
 
+const CACHE_LINE: usize = 64;
+
 /// The name of the widest vector instructions that this processor has and the back end uses.
 pub(crate) fn instructions() -> &'static str {
     match Level::new() {

@@ -54,6 +54,13 @@ impl<'a, T: Copy> Rows<'a, T> {
         unsafe { slice::from_raw_parts(self.start.add(row * self.stride), self.cols) }
     }
 
+    /// The first element of each row.
+    #[inline(always)]
+    pub fn first_column(self) -> impl Iterator<Item = T> {
+        // SAFETY: every row is readable, and has an element.
+        (0..self.rows).map(move |row| unsafe { *self.start.add(row * self.stride) })
+    }
+
     /// Every element, if there is no padding between them.
     pub fn as_slice(self) -> Option<&'a [T]> {
         // SAFETY: the rows are readable, and they adjoin.

@@ -11,6 +11,9 @@ pub(super) const LEAF_LEN: usize = 8192;
 /// The most rows that are summed into one value.
 pub(super) const LEAF_ROWS: usize = 256;
 
+/// The most rows that [`column_sum`] takes.
+pub(super) const COLUMN_ROWS: usize = 2048;
+
 /// Independent sums: enough to hide the latency of an add, and the same on every processor.
 const LANES: usize = 16;
 
@@ -25,6 +28,28 @@ pub(super) fn sum<S: Summation>(level: Level, matrix: Rows<S::Element>) -> S::Su
         }
         sum
     })
+}
+
+/// As [`sum`] for one column with padding, which no vector can load.
+pub(super) fn column_sum<S: Summation>(column: Rows<S::Element>) -> S::Sum {
+    let (mut even, mut odd) = (S::Sum::default(), S::Sum::default());
+    for element in column.first_column() {
+        (even, odd) = (odd, S::plus(even, S::term(element)));
+    }
+    S::plus(even, odd)
+}
+
+/// The means of rows of one element.
+pub(super) fn copy_column<T: Copy + Into<f64>>(level: Level, column: Rows<T>, out: &mut [f64]) {
+    match column.as_slice() {
+        Some(all) => dispatch!(level, _ => {
+            out.iter_mut().zip(all).for_each(|(mean, &element)| *mean = element.into());
+        }),
+        None => out
+            .iter_mut()
+            .zip(column.first_column())
+            .for_each(|(mean, element)| *mean = element.into()),
+    }
 }
 
 pub(super) fn row_means<S: Summation>(level: Level, matrix: Rows<S::Element>, out: &mut [f64]) {

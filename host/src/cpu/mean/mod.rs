@@ -14,7 +14,7 @@ use crate::mean::Over;
 use crate::raw::RawMatrix;
 use crate::threads::Threads;
 use fearless_simd::Level;
-use leaves::{LEAF_LEN, LEAF_ROWS};
+use leaves::{COLUMN_ROWS, LEAF_LEN, LEAF_ROWS};
 use summation::Summation;
 
 /// A smaller matrix is summed before another thread has woken.
@@ -75,8 +75,6 @@ impl Means {
             out[0] = self.of_all::<S>(matrix.joined());
         } else if over == Over::EachColumn {
             self.of_columns::<S>(matrix, out)?;
-        } else if matrix.joined().cols() == out.len() && matrix.cols() == 1 {
-            self.of_columns::<S>(matrix.joined(), out)?;
         } else {
             self.of_rows::<S>(matrix, out);
         }
@@ -104,6 +102,8 @@ impl Means {
     fn total<S: Summation>(self, matrix: Rows<S::Element>) -> S::Total {
         let (first, second) = if matrix.len() <= LEAF_LEN && matrix.rows() <= LEAF_ROWS {
             return leaves::sum::<S>(self.level, matrix).into();
+        } else if matrix.cols() == 1 && matrix.rows() <= COLUMN_ROWS {
+            return leaves::column_sum::<S>(matrix).into();
         } else if matrix.rows() > 1 {
             matrix.split_rows(matrix.rows() / 2)
         } else {
@@ -125,6 +125,8 @@ impl Means {
                 || self.of_rows::<S>(top, first),
                 || self.of_rows::<S>(bottom, second),
             );
+        } else if matrix.cols() == 1 {
+            leaves::copy_column(self.level, matrix, out);
         } else {
             leaves::row_means::<S>(self.level, matrix, out);
             for (row, mean) in out.iter_mut().enumerate() {

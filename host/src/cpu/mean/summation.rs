@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use std::ops::Add;
 
 pub(super) trait Summation {
-    type Element: Copy + Sync;
+    type Element: Copy + Sync + Into<f64>;
     /// Holds the sum of one leaf.
     type Sum: Copy + Default + Zeroable + Into<Self::Total>;
     /// Holds the sum of any matrix.

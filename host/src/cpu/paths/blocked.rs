@@ -10,6 +10,7 @@ use super::survey::PASS_ROWS;
 use crate::cpu::crew::{Crew, PASS_COST};
 use crate::cpu::rows::{Rows, ranges};
 use crate::error::Result;
+use fearless_simd::Level;
 use std::ops::Range;
 
 /// Up to this size the textbook loop is faster than rounds.
@@ -27,6 +28,7 @@ fn depth(n: usize) -> usize {
 /// An n x n matrix padded with "no edge" to whole tiles and strips, and the buffers of a round.
 pub(super) struct WorkingCopy<'a, C> {
     n: usize,
+    strip: usize,
     stride: usize,
     cells: &'a mut [C],
     square: &'a mut [C],
@@ -38,14 +40,15 @@ pub(super) struct WorkingCopy<'a, C> {
 
 impl<'a, C: Length> WorkingCopy<'a, C> {
     /// Its cells hold anything until [`Self::load`].
-    pub fn new(scratch: &'a mut Scratch, n: usize) -> Result<Self> {
-        let (stride, depth) = (n.next_multiple_of(strip::<C>()), depth(n));
+    pub fn new(level: Level, scratch: &'a mut Scratch, n: usize) -> Result<Self> {
+        let strip = strip::<C>(level);
+        let (stride, depth) = (n.next_multiple_of(strip), depth(n));
         let (cells, panel) = (n.next_multiple_of(TILE_ROWS) * stride, depth * stride);
-        let square = depth * depth.next_multiple_of(strip::<C>());
+        let square = depth * depth.next_multiple_of(strip);
         let (cells, rest) = scratch.take(cells + 2 * panel + square)?.split_at_mut(cells);
         let (pivot_rows, rest) = rest.split_at_mut(panel);
         let (before, square) = rest.split_at_mut(panel);
-        Ok(Self { n, stride, cells, square, pivot_rows, before })
+        Ok(Self { n, strip, stride, cells, square, pivot_rows, before })
     }
 
     pub fn rows(&self) -> Rows<'_, C> {
@@ -95,7 +98,7 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
     }
 
     fn close_square(&mut self, crew: &Crew, pivots: &Range<usize>) -> Option<usize> {
-        let (depth, stride) = (pivots.len(), pivots.len().next_multiple_of(strip::<C>()));
+        let (depth, stride) = (pivots.len(), pivots.len().next_multiple_of(self.strip));
         self.square.fill(C::NO_EDGE);
         for (square, pivot) in self.square.chunks_mut(stride).zip(pivots.clone()) {
             square[..depth].copy_from_slice(&self.cells[pivot * self.stride..][pivots.clone()]);
@@ -104,7 +107,7 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
     }
 
     fn extend_pivot_rows(&mut self, crew: &mut Crew, pivots: &Range<usize>) -> Result<()> {
-        let (level, n, stride, strip) = (crew.level, self.n, self.stride, strip::<C>());
+        let (level, n, stride, strip) = (crew.level, self.n, self.stride, self.strip);
         let (depth, square) = (pivots.len().next_multiple_of(TILE_ROWS), &*self.square);
         let rows = &self.cells[pivots.start * stride..][..depth * stride];
         let strips = (self.pivot_rows.chunks_mut(depth * strip))
@@ -122,7 +125,7 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
     }
 
     fn improve_all_rows(&mut self, crew: &mut Crew, pivots: &Range<usize>) -> Result<()> {
-        let (level, n, stride, strip) = (crew.level, self.n, self.stride, strip::<C>());
+        let (level, n, stride, strip) = (crew.level, self.n, self.stride, self.strip);
         let (depth, right) = (pivots.len().next_multiple_of(TILE_ROWS), &*self.pivot_rows);
         // It divides a full round, so a band has only pivots or none.
         let band_rows = BAND_ROWS.min(self::depth(n));

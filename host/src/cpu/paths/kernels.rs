@@ -2,15 +2,23 @@
 
 use super::number::Length;
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
+use std::hint::black_box;
 
 /// The rows of a register tile, which is two vectors wide. Its 8 sums hide the latency of `min`,
 /// and fit in 16 registers with their operands.
 pub(super) const TILE_ROWS: usize = 4;
 
-/// Rows are a whole number of strips. A strip is two of the widest vectors, so that the layout is
-/// the same on every processor.
-pub(super) const fn strip<C>() -> usize {
-    128 / size_of::<C>()
+/// Two neighbouring vectors of a row.
+type Pair<S, C> = [<C as Length>::Vector<S>; 2];
+
+/// The cells of a strip, which is as wide as a tile. Rows are a whole number of strips.
+pub(super) fn strip<C: Length>(level: Level) -> usize {
+    dispatch!(level, simd => strip_with::<_, C>(simd))
+}
+
+#[inline(always)]
+fn strip_with<S: Simd, C: Length>(_: S) -> usize {
+    2 * C::Vector::<S>::LEN
 }
 
 /// The textbook loop, on `n` rows that lie `stride` apart. It stops at the first pivot whose own
@@ -28,18 +36,19 @@ pub(super) fn close<C: Length>(
         n: usize,
         stride: usize,
     ) -> Option<usize> {
-        let lanes = C::Vector::<S>::LEN;
+        let (strip, one) = (strip_with::<S, C>(simd), black_box(C::narrow(1.0)));
         for pivot in 0..n {
             if cells[pivot * stride + pivot] < C::default() {
                 return Some(pivot);
             }
-            for col in (0..n).step_by(2 * lanes) {
+            for col in (0..n).step_by(strip) {
                 let onward = load_pair::<S, C>(simd, &cells[pivot * stride + col..]);
                 let mut rest = &mut *cells;
                 while let Some((row, below)) = rest.split_at_mut_checked(stride) {
-                    let to_pivot = C::Vector::<S>::splat(simd, row[pivot]);
-                    let row = &mut row[col..][..2 * lanes];
-                    let best = relax_pair(load_pair::<S, C>(simd, row), to_pivot, onward);
+                    let to_pivot = row[pivot];
+                    let row = &mut row[col..][..strip];
+                    let best =
+                        relax_pair(simd, load_pair::<S, C>(simd, row), to_pivot, onward, one);
                     store_pair(best, row);
                     rest = below;
                 }
@@ -62,12 +71,13 @@ pub(super) struct Product<'a, C> {
     pub left_stride: usize,
     /// One strip after another, each of `depth` rows.
     pub right: &'a [C],
+    /// A multiple of [`TILE_ROWS`].
     pub depth: usize,
 }
 
-/// Strips that all rows pass over before the next are read: 128 kB at most, which stays in the
-/// second-level cache.
-const STRIPS_AT_ONCE: usize = 8;
+/// The width that all rows pass over before the next is read. That is 128 kB of `right` at most,
+/// which stays in the second-level cache.
+const BLOCK_BYTES: usize = 1024;
 
 impl<C: Length> Product<'_, C> {
     pub fn relax(self, level: Level) {
@@ -77,9 +87,10 @@ impl<C: Length> Product<'_, C> {
     #[inline(always)]
     fn relax_with<S: Simd>(self, simd: S) {
         let Self { target, target_stride, cols, left, left_stride, right, depth } = self;
-        let (strip, width) = (strip::<C>(), 2 * C::Vector::<S>::LEN);
-        for first in (0..cols).step_by(STRIPS_AT_ONCE * strip) {
-            let block = first..cols.min(first + STRIPS_AT_ONCE * strip);
+        let (strip, block_cols) = (strip_with::<S, C>(simd), BLOCK_BYTES / size_of::<C>());
+        let one = black_box(C::narrow(1.0));
+        for first in (0..cols).step_by(block_cols) {
+            let block = first..cols.min(first + block_cols);
             let targets = target.chunks_exact_mut(TILE_ROWS * target_stride);
             for (target, left) in targets.zip(left.chunks(TILE_ROWS * left_stride)) {
                 let left = std::array::from_fn(|row| &left[row * left_stride..][..depth]);
@@ -87,16 +98,16 @@ impl<C: Length> Product<'_, C> {
                 if left.iter().all(|row| row.iter().all(|&cell| cell == C::NO_EDGE)) {
                     continue;
                 }
-                for col in block.clone().step_by(width) {
-                    let right = &right[col / strip * strip * depth..][..strip * depth];
-                    relax_tile(simd, &mut target[col..], target_stride, left, right, col % strip);
+                for col in block.clone().step_by(strip) {
+                    let right = &right[col * depth..][..strip * depth];
+                    relax_tile(simd, &mut target[col..], target_stride, left, right, one);
                 }
             }
         }
     }
 }
 
-/// Keeps a tile in registers while it passes over columns `offset..` of one strip.
+/// Keeps a tile in registers while it passes over one strip.
 #[inline(always)]
 fn relax_tile<S: Simd, C: Length>(
     simd: S,
@@ -104,19 +115,23 @@ fn relax_tile<S: Simd, C: Length>(
     stride: usize,
     left: [&[C]; TILE_ROWS],
     right: &[C],
-    offset: usize,
+    one: C,
 ) {
     let mut tile = [[C::Vector::<S>::splat(simd, C::NO_EDGE); 2]; TILE_ROWS];
     for (row, best) in tile.iter_mut().enumerate() {
         *best = load_pair::<S, C>(simd, &target[row * stride..]);
     }
-    let [a, b, c, d] = left;
-    for ((((right, &a), &b), &c), &d) in
-        right.chunks_exact(strip::<C>()).zip(a).zip(b).zip(c).zip(d)
+    // Two pivots a turn, or counting them would hold up the arithmetic.
+    let (strip, [a, b, c, d]) = (strip_with::<S, C>(simd), left);
+    let twos = |row| <[C]>::as_chunks::<2>(row).0;
+    for ((((right, a), b), c), d) in
+        right.chunks_exact(2 * strip).zip(twos(a)).zip(twos(b)).zip(twos(c)).zip(twos(d))
     {
-        let onward = load_pair::<S, C>(simd, &right[offset..]);
-        for (best, to_pivot) in tile.iter_mut().zip([a, b, c, d]) {
-            *best = relax_pair(*best, C::Vector::<S>::splat(simd, to_pivot), onward);
+        for pivot in 0..2 {
+            let onward = load_pair::<S, C>(simd, &right[pivot * strip..]);
+            for (best, to_pivots) in tile.iter_mut().zip([a, b, c, d]) {
+                *best = relax_pair(simd, *best, to_pivots[pivot], onward, one);
+            }
         }
     }
     for (row, best) in tile.into_iter().enumerate() {
@@ -125,12 +140,20 @@ fn relax_tile<S: Simd, C: Length>(
 }
 
 #[inline(always)]
-fn relax_pair<S: Simd, V: SimdBase<S>>(best: [V; 2], to_pivot: V, onward: [V; 2]) -> [V; 2] {
-    [best[0].min(to_pivot + onward[0]), best[1].min(to_pivot + onward[1])]
+fn relax_pair<S: Simd, C: Length>(
+    simd: S,
+    best: Pair<S, C>,
+    to_pivot: C,
+    onward: Pair<S, C>,
+    one: C,
+) -> Pair<S, C> {
+    let to_pivot = C::Vector::<S>::splat(simd, to_pivot);
+    let through = [C::plus::<S>(to_pivot, onward[0], one), C::plus::<S>(to_pivot, onward[1], one)];
+    [best[0].min(through[0]), best[1].min(through[1])]
 }
 
 #[inline(always)]
-fn load_pair<S: Simd, C: Length>(simd: S, cells: &[C]) -> [C::Vector<S>; 2] {
+fn load_pair<S: Simd, C: Length>(simd: S, cells: &[C]) -> Pair<S, C> {
     let lanes = C::Vector::<S>::LEN;
     let (first, second) = cells[..2 * lanes].split_at(lanes);
     [C::Vector::<S>::from_slice(simd, first), C::Vector::<S>::from_slice(simd, second)]

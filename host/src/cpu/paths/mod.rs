@@ -4,6 +4,7 @@ mod blocked;
 mod kernels;
 mod number;
 mod scratch;
+mod search;
 mod solver;
 mod survey;
 mod trees;

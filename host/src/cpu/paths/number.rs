@@ -2,7 +2,7 @@
 
 use crate::paths::method::NARROW_NO_EDGE;
 use bytemuck::Pod;
-use fearless_simd::{Level, Simd, SimdBase, SimdElement, dispatch};
+use fearless_simd::{ExtractToken, Level, Simd, SimdBase, SimdElement, SimdFloat, dispatch};
 
 /// Adding this rounds a number below 2^51 to a whole one, and leaves that in the low bits. Unlike
 /// `as`, it vectorises everywhere and raises no floating-point exception.
@@ -18,6 +18,23 @@ pub(super) trait Length: Pod + SimdElement + Send + Sync {
 
     /// What is too large becomes "no edge", and -0.0 becomes 0.0.
     fn narrow(length: f64) -> Self;
+
+    /// `a + b`. The compiler must not know that `one` is 1.
+    #[inline(always)]
+    fn plus<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>, _one: Self) -> Self::Vector<S> {
+        a + b
+    }
+}
+
+/// AMD's cores add and take minima in the same two units, and have two more that only multiply
+/// and add. `a * 1 + b` has the same bits as `a + b`, and keeps all four busy.
+#[inline(always)]
+fn adds_by_fma(level: Level) -> bool {
+    match level {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(_) | Level::Avx512(_) => true,
+        _ => false,
+    }
 }
 
 macro_rules! floats {
@@ -33,6 +50,10 @@ macro_rules! floats {
             #[inline(always)]
             fn narrow(length: f64) -> Self {
                 length as Self + 0.0
+            }
+            #[inline(always)]
+            fn plus<S: Simd>(a: S::$vector, b: S::$vector, one: Self) -> S::$vector {
+                if adds_by_fma(a.token().level()) { a.mul_add(one, b) } else { a + b }
             }
         }
     )*};

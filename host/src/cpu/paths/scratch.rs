@@ -1,9 +1,8 @@
 //! Memory that is kept from one graph to the next.
 
+use crate::cpu::CACHE_LINE;
 use crate::error::{Result, try_zeroed};
 use bytemuck::Pod;
-
-const CACHE_LINE: usize = 64;
 
 /// Bytes that serve as an array of any number type.
 #[derive(Default)]

@@ -57,7 +57,7 @@ impl Solver {
     /// to need are never touched.
     pub fn reserved(crew: &Crew, n: usize, with_trees: bool) -> Result<Self> {
         let mut solver = Self::default();
-        WorkingCopy::<f64>::new(&mut solver.cells, n)?;
+        WorkingCopy::<f64>::new(crew.level, &mut solver.cells, n)?;
         if with_trees {
             solver.forester.reserve(crew, n)?;
         }
@@ -112,7 +112,7 @@ impl Solver {
         // Some of the meter is kept for the predecessors, and for another attempt.
         let share = if job.predecessors.is_some() { 0.6 } else { 0.9 };
         crew.meter.begin_stage(share, super::graph_cost(n));
-        let mut copy = WorkingCopy::<C>::new(&mut self.cells, n)?;
+        let mut copy = WorkingCopy::<C>::new(level, &mut self.cells, n)?;
         copy.load(crew, weights, scale)?;
         if let Some(vertex) = copy.solve(crew)? {
             return Ok(Outcome::Failed(Fault::NegativeCycle { vertex }));
@@ -134,12 +134,20 @@ impl Solver {
         if let Some(predecessors) = job.predecessors.as_deref_mut() {
             let longest_path = found.largest.max(-found.smallest) * n as f64;
             let is_exact = found.whole && longest_path * T::EPSILON < 0.5;
+            // With negative weights, rounding round a cycle of weight zero can take a distance
+            // below an arc that is needed, by up to one rounding for each vertex.
+            let margin = if is_exact || found.smallest >= 0.0 {
+                0.0
+            } else {
+                let Survey { largest, smallest, .. } = survey(crew, distances)?;
+                2.0 * T::EPSILON * n as f64 * largest.max(-smallest)
+            };
             let solved = Solved {
                 n,
                 read_weights: &|row, to| convert(level, weights.row(row), to),
                 read_distances: &|row, to| convert(level, distances.row(row), to),
                 epsilon: if is_exact { 0.0 } else { T::EPSILON },
-                may_prune: is_exact || found.smallest >= 0.0,
+                margin,
             };
             self.forester.grow(crew, &solved, predecessors)?;
         }

@@ -33,6 +33,20 @@ pub fn adds_at_any_offset_and_in_place(level: Level) {
     });
 }
 
+#[test]
+fn adds_past_the_cache() {
+    let len = add::STREAMED_BYTES / size_of::<i64>() + 11;
+    let (a, b) = (random_values::<i64>(len, 4), random_values::<i64>(len + 1, 5));
+    let mut out = vec![-7_i64; len + 4];
+    let arrays = [&raw const a[..], &raw const b[1..], &raw mut out[3..len + 3]];
+    let [first, second, sums] = arrays.map(RawMatrix::of_slice);
+    let addition = Addition::new(first, second, sums).unwrap();
+    // SAFETY: all three are live, and nothing else uses `out`.
+    unsafe { add::add(Level::new(), &Threads::new(3), addition) }.unwrap();
+    assert!((0..len).all(|i| out[i + 3] == a[i].wrapping_add(b[i + 1])));
+    assert_eq!([out[2], out[len + 3]], [-7, -7]);
+}
+
 /// The means of dense `values`, which are first spread out with `gap` poisoned cells after a row.
 fn means<T: Number + Element>(
     (level, threads): (Level, usize),
@@ -79,11 +93,12 @@ pub fn means_of_every_shape(level: Level) {
 }
 
 pub fn means_of_extremes(level: Level) {
-    for (rows, cols) in [(2, 1), (3, 17), (700, 100), (2, 40000)] {
+    for (rows, cols) in [(2, 1), (4100, 1), (3, 17), (700, 100), (2, 40000)] {
         for_types!(T in u8, u16, i32, f32, f64 => {
             for extreme in [T::MIN, T::MAX] {
                 let values = vec![extreme; rows * cols];
-                for mean in OVERS.iter().flat_map(|&over| means((level, 1), &values, (cols, 0), over)) {
+                let of = |over| [0, 1].map(|gap| means((level, 1), &values, (cols, gap), over));
+                for mean in OVERS.into_iter().flat_map(of).flatten() {
                     approx::assert_relative_eq!(mean, extreme.to_f64(), max_relative = 1e-12);
                 }
             }

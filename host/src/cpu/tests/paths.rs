@@ -107,7 +107,7 @@ pub fn saturation_and_faults(level: Level) {
     for n in [12, 70] {
         for_types!(T in i32, f32, f64 => {
             let arcs = |arcs: &[_]| Graph::<T>::from_arcs(n, arcs.iter().copied()).shuffled(7);
-            let big = 2_f64.powi(if <T as Number>::EPSILON == 0.0 { 30 } else { T::HIGHEST.log2().round() as i32 - 1 });
+            let big = (T::HIGHEST.log2().round() - 1.0).exp2();
             check!(level, Graph::<T>::ring(n, 4095.0).shuffled(8));
             check!(level, arcs(&[(0, 1, big), (1, 2, big)]));
             check!(level, arcs(&[(0, 1, big), (1, 2, big), (0, 2, 5.0)]));
@@ -148,7 +148,8 @@ pub fn trees_survive_rounding(level: Level) {
 
         let signed = Graph::<T>::random(70, 0.1, 13, |rng| 0.01 + rng.f64());
         let cancelling = Tolerance { relative: 0.0, absolute: 4000.0 * <T as Number>::EPSILON };
-        check!(level, [signed.tilted(14, |rng| 100.0 * rng.f64())], cancelling, Progress::default());
+        let tilted = [signed.tilted(14, |rng| 100.0 * rng.f64())];
+        check!(level, tilted, cancelling, Progress::default());
     });
 }
 
