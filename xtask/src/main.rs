@@ -1,5 +1,6 @@
 //! Project tasks, run as `cargo xtask`.
 
+mod gpu_bundle;
 mod ptx;
 
 use clap::Parser;
@@ -8,10 +9,12 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Ptx(ptx::Args),
+    GpuBundle(gpu_bundle::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ptx(args) => ptx::run(args),
+        Task::GpuBundle(args) => gpu_bundle::run(args),
     }
 }
