@@ -48,6 +48,7 @@ at_every_level! {
     paths::every_method_at_every_boundary,
     paths::saturation_and_faults,
     paths::trees_survive_rounding,
+    paths::paths_keep_their_bits,
     paths::batches_keep_graphs_apart,
     paths::cancelling_changes_nothing,
 }

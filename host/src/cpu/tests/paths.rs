@@ -17,12 +17,21 @@ const UNTOUCHED: i32 = -7;
 fn run<T: Element>(
     level: Level,
     n: usize,
+    arrays: (&mut [T], &mut [i32]),
+    progress: Progress,
+) -> Result<Vec<Failure>> {
+    run_on((level, 3), n, arrays, progress)
+}
+
+fn run_on<T: Element>(
+    (level, threads): (Level, usize),
+    n: usize,
     (cells, trees): (&mut [T], &mut [i32]),
     mut progress: Progress,
 ) -> Result<Vec<Failure>> {
     let graphs = Graphs::batch(RawMatrix::of_slice(&raw mut *cells), cells.len() / (n * n), n)?;
     // SAFETY: `cells` holds the graphs.
-    unsafe { floyd_warshall(level, &Threads::new(3), graphs, Some(trees), &mut progress) }
+    unsafe { floyd_warshall(level, &Threads::new(threads), graphs, Some(trees), &mut progress) }
 }
 
 /// Solves graphs of one size as a batch, and checks each against the triple loop. It is a macro
@@ -151,6 +160,18 @@ pub fn trees_survive_rounding(level: Level) {
         let tilted = [signed.tilted(14, |rng| 100.0 * rng.f64())];
         check!(level, tilted, cancelling, Progress::default());
     });
+}
+
+pub fn paths_keep_their_bits(level: Level) {
+    let n = 400;
+    let graph = Graph::<f32>::random(n, 0.05, 15, |rng| 0.01 + rng.f64()).tilted(16, Rng::f64);
+    let solve = |level, threads| {
+        let (mut cells, mut trees) = (graph.weights.clone(), vec![UNTOUCHED; n * n]);
+        let failures = run_on((level, threads), n, (&mut cells, &mut trees), Progress::default());
+        assert!(failures.unwrap().is_empty());
+        (cells, trees)
+    };
+    assert!(solve(level, 4) == solve(Level::baseline(), 1));
 }
 
 /// Graphs that take every method in turn, and some with a negative cycle.
