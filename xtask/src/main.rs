@@ -1,6 +1,8 @@
 //! Project tasks, run as `cargo xtask`.
 
 mod gpu_bundle;
+mod header;
+mod install;
 mod ptx;
 
 use clap::Parser;
@@ -10,11 +12,15 @@ use clap::Parser;
 enum Task {
     Ptx(ptx::Args),
     GpuBundle(gpu_bundle::Args),
+    Header(header::Args),
+    Install(install::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ptx(args) => ptx::run(args),
         Task::GpuBundle(args) => gpu_bundle::run(args),
+        Task::Header(args) => header::run(args),
+        Task::Install(args) => install::run(args),
     }
 }

@@ -1,0 +1,83 @@
+! ferrokern for Fortran 2018: add, mean and Floyd-Warshall shortest paths, on an NVIDIA GPU or on
+! the CPU. Compile this file with your program, and link with -lferrokern.
+!
+! Arrays are column-major and counted from 1, and may be sections. As with ALLOCATE, a failure sets
+! the optional stat and errmsg, or stops the program with the message if stat is absent. An absent
+! context is the process's default one, which the variable FERROKERN_BACKEND sets up.
+module ferrokern
+  use, intrinsic :: iso_c_binding
+  implicit none
+  private
+
+  public :: fk_add, fk_mean, fk_floyd_warshall, fk_shortest_path, fk_no_edge
+  public :: fk_create_context, fk_upload, fk_download, fk_free
+
+  ! Values of stat.
+  integer, parameter, public :: FK_OK = 0, FK_INVALID_INPUT = 1, FK_UNAVAILABLE = 2, &
+    FK_OUT_OF_MEMORY = 3, FK_NEGATIVE_CYCLE = 4, FK_OVERFLOW = 5, FK_DRIVER = 6, FK_INTERNAL = 7
+
+  integer, parameter, public :: FK_BACKEND_DEFAULT = 0, FK_BACKEND_AUTO = 1, FK_BACKEND_CPU = 2, &
+    FK_BACKEND_CUDA = 3
+
+  type, public :: fk_context
+    private
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  ! An array in device memory, with the type and shape of what was uploaded.
+  type, public :: fk_device_array
+    private
+    type(c_ptr) :: context = c_null_ptr, start = c_null_ptr
+    integer :: element = 0
+    integer(c_size_t), allocatable :: extents(:)
+  end type
+
+  ! call fk_add(a, b, out): out = a + b, for arrays of one shape and any rank. Integers wrap.
+  interface fk_add
+    module procedure add_i8, add_i32, add_i64, add_f32, add_f64, add_on_device
+  end interface
+
+  ! call fk_mean(a, mean [, dim]): sum(a [, dim]) / size(a [, dim]), in double precision.
+  interface fk_mean
+    module procedure mean_of_vector_i32, mean_of_vector_f32, mean_of_vector_f64, &
+      mean_of_matrix_i32, mean_of_matrix_f32, mean_of_matrix_f64, mean_on_device
+  end interface
+
+  ! call fk_floyd_warshall(d [, successors] [, statuses]): d(i, j) is the weight of the arc from i
+  ! to j, and becomes the distance. successors(i, j) is the vertex after i on the way to j, or 0.
+  ! A d of rank 3 is a batch, with a status for each d(:, :, graph).
+  interface fk_floyd_warshall
+    module procedure solve_i32, solve_f32, solve_f64, solve_on_device
+  end interface
+
+  ! fk_no_edge(mold): the weight, of the kind of mold, that means no edge and unreachable.
+  interface fk_no_edge
+    module procedure no_edge_i32, no_edge_f32, no_edge_f64
+  end interface
+
+  ! call fk_upload(array, on_device): allocates on_device anew if its type or shape differs.
+  interface fk_upload
+    module procedure upload_i8, upload_i32, upload_i64, upload_f32, upload_f64
+  end interface
+
+  ! call fk_download(on_device, array): waits for earlier work on the device.
+  interface fk_download
+    module procedure download_i8, download_i32, download_i64, download_f32, download_f64
+  end interface
+
+  interface fk_free
+    module procedure free_context, free_device_array
+  end interface
+
+  include 'c_api.inc'
+
+contains
+
+  include 'outcome.inc'
+  include 'context.inc'
+  include 'add.inc'
+  include 'mean.inc'
+  include 'paths.inc'
+  include 'device.inc'
+
+end module

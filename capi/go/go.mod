@@ -1,0 +1,3 @@
+module ferrokern
+
+go 1.19

@@ -1,0 +1,229 @@
+// ferrokern for C++17: add, mean and Floyd-Warshall shortest paths, on an NVIDIA GPU or on the CPU.
+//
+// ferrokern.h states what each operation does. Here an array is a View or anything that view()
+// takes, sizes are checked, handles free themselves, and every failure throws ferrokern::Error.
+#ifndef FERROKERN_HPP
+#define FERROKERN_HPP
+
+#include "ferrokern/view.hpp"
+
+#include <limits>
+#include <memory>
+#include <utility>
+
+namespace ferrokern {
+
+// No edge in the input, and unreachable in the result.
+template <class T>
+inline constexpr T no_edge = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                                                  : std::numeric_limits<T>::max();
+
+// Runs operations on host memory, and returns when they are done. Copies share one fk_context, and
+// any number of threads may use it.
+class Context {
+public:
+    // The process's default context, which the variable FERROKERN_BACKEND sets up.
+    Context() = default;
+
+    explicit Context(fk_backend backend, std::size_t device = 0, std::size_t threads = 0) {
+        fk_context *created = nullptr;
+        detail::call<fk_context_create>(backend, device, threads, &created);
+        handle_.reset(created, fk_context_destroy);
+    }
+
+    const fk_context *get() const { return handle_.get(); }
+
+    template <class A, class B, class Out>
+    Report add(const A &a, const B &b, Out &&out) const {
+        const auto first = detail::on_host(a);
+        const auto second = detail::on_host(b);
+        const auto sum = detail::on_host(out);
+        detail::check_add(first, second, sum);
+        return detail::report(detail::call<fk_add_u8, fk_add_i32, fk_add_i64, fk_add_f32, fk_add_f64>(
+            get(), sum.size(), first.data, second.data, sum.data));
+    }
+
+    template <class A, class Out>
+    Report mean(const A &a, fk_over over, Out &&out) const {
+        const auto matrix = detail::on_host(a);
+        const auto means = detail::on_host(out);
+        detail::check_mean(matrix, over, means);
+        return detail::report(
+            detail::call<fk_mean_u8, fk_mean_u16, fk_mean_i32, fk_mean_f32, fk_mean_f64>(
+                get(), matrix.rows, matrix.cols, matrix.data, matrix.pitch_bytes, over, means.data));
+    }
+
+    // The mean of every element.
+    template <class A>
+    double mean(const A &a) const {
+        double out[1];
+        mean(a, FK_ALL, out);
+        return out[0];
+    }
+
+    template <class Dist, class Predecessors = std::nullptr_t>
+    Report floyd_warshall(Dist &&dist, Predecessors &&predecessors = nullptr) const {
+        const auto matrix = detail::on_host(dist);
+        detail::check_square(matrix);
+        return detail::report(
+            detail::call<fk_floyd_warshall_i32, fk_floyd_warshall_f32, fk_floyd_warshall_f64>(
+                get(), matrix.rows, matrix.data, matrix.pitch_bytes,
+                detail::predecessors_in<false>(predecessors, 1, matrix.rows)));
+    }
+
+    template <class Dist, class Predecessors = std::nullptr_t>
+    BatchReport floyd_warshall_batch(std::size_t count, std::size_t n, Dist &&dist,
+                                     Predecessors &&predecessors = nullptr) const {
+        const auto graphs = detail::on_host(dist);
+        detail::check_batch(graphs, count, n);
+        std::vector<std::int32_t> statuses(count);
+        BatchReport batch = detail::batch_report(
+            detail::try_call<fk_floyd_warshall_batch_i32, fk_floyd_warshall_batch_f32,
+                             fk_floyd_warshall_batch_f64>(
+                get(), count, n, graphs.data, detail::predecessors_in<false>(predecessors, count, n),
+                statuses.data()));
+        batch.statuses = std::move(statuses);
+        return batch;
+    }
+
+private:
+    std::shared_ptr<fk_context> handle_;
+};
+
+// The vertices of a shortest path, `from` and `to` included; empty if there is none.
+template <class Predecessors>
+std::vector<std::int32_t> shortest_path(const Predecessors &predecessors, std::size_t n,
+                                        std::size_t from, std::size_t to) {
+    const auto tree = detail::predecessors_in<false>(predecessors, 1, n);
+    std::vector<std::int32_t> path(n);
+    std::size_t length = 0;
+    detail::call<fk_shortest_path>(n, tree, from, to, path.data(), &length);
+    path.resize(length);
+    return path;
+}
+
+// Zeroed device memory. It can be moved but not copied, and may outlive its context.
+template <class T>
+class DeviceBuffer {
+public:
+    // One row.
+    DeviceBuffer(const Context &context, std::size_t size) : rows_(1), cols_(size) {
+        void *start = nullptr;
+        detail::call<fk_cuda_malloc>(context.get(), row_bytes(), &start);
+        memory_.reset(start);
+    }
+
+    // A matrix, with the pitch that suits the GPU.
+    DeviceBuffer(const Context &context, std::size_t rows, std::size_t cols)
+        : rows_(rows), cols_(cols) {
+        void *start = nullptr;
+        detail::call<fk_cuda_malloc_pitch>(context.get(), rows, row_bytes(), &start, &pitch_bytes_);
+        memory_.reset(start);
+    }
+
+    DeviceView<T> view() { return {static_cast<T *>(memory_.get()), rows_, cols_, pitch_bytes_}; }
+
+    DeviceView<const T> view() const {
+        return {static_cast<const T *>(memory_.get()), rows_, cols_, pitch_bytes_};
+    }
+
+private:
+    struct Free {
+        void operator()(void *start) const { fk_cuda_free(start, nullptr); }
+    };
+
+    std::size_t row_bytes() const {
+        detail::require(cols_ <= SIZE_MAX / sizeof(T), "the buffer is larger than any memory");
+        return cols_ * sizeof(T);
+    }
+
+    std::unique_ptr<void, Free> memory_;
+    std::size_t rows_, cols_, pitch_bytes_ = 0;
+};
+
+// Runs operations on device memory. add, mean and a copy within the device only enqueue.
+class Stream {
+public:
+    // Borrows a CUstream or cudaStream_t; null is the default stream.
+    explicit Stream(Context context = {}, void *stream = nullptr)
+        : context_(std::move(context)), stream_(stream) {}
+
+    // To, from or within the device. A dense array takes on the shape of the other one.
+    template <class From, class To>
+    void copy(const From &from, To &&to) const {
+        copy_views(view(from), view(to));
+    }
+
+    void synchronize() const { detail::call<fk_cuda_synchronize>(context_.get(), stream_); }
+
+    template <class A, class B, class Out>
+    void add(const A &a, const B &b, Out &&out) const {
+        const auto first = detail::on_device(a);
+        const auto second = detail::on_device(b);
+        const auto sum = detail::on_device(out);
+        detail::check_add(first, second, sum);
+        detail::call<fk_cuda_add_u8, fk_cuda_add_i32, fk_cuda_add_i64, fk_cuda_add_f32,
+                     fk_cuda_add_f64>(context_.get(), stream_, sum.size(), first.data, second.data,
+                                      sum.data);
+    }
+
+    template <class A, class Out>
+    void mean(const A &a, fk_over over, Out &&out) const {
+        const auto matrix = detail::on_device(a);
+        const auto means = detail::on_device(out);
+        detail::check_mean(matrix, over, means);
+        detail::call<fk_cuda_mean_u8, fk_cuda_mean_u16, fk_cuda_mean_i32, fk_cuda_mean_f32,
+                     fk_cuda_mean_f64>(context_.get(), stream_, matrix.rows, matrix.cols, matrix.data,
+                                       matrix.pitch_bytes, over, means.data);
+    }
+
+    template <class Dist, class Predecessors = std::nullptr_t>
+    void floyd_warshall(Dist &&dist, Predecessors &&predecessors = nullptr) const {
+        const auto matrix = detail::on_device(dist);
+        detail::check_square(matrix);
+        detail::call<fk_cuda_floyd_warshall_i32, fk_cuda_floyd_warshall_f32,
+                     fk_cuda_floyd_warshall_f64>(
+            context_.get(), stream_, matrix.rows, matrix.data, matrix.pitch_bytes,
+            detail::predecessors_in<true>(predecessors, 1, matrix.rows));
+    }
+
+    template <class Dist, class Predecessors = std::nullptr_t>
+    BatchReport floyd_warshall_batch(std::size_t count, std::size_t n, Dist &&dist,
+                                     Predecessors &&predecessors = nullptr) const {
+        const auto graphs = detail::on_device(dist);
+        detail::check_batch(graphs, count, n);
+        DeviceBuffer<std::int32_t> statuses(context_, count);
+        BatchReport batch = detail::batch_report(
+            detail::try_call<fk_cuda_floyd_warshall_batch_i32, fk_cuda_floyd_warshall_batch_f32,
+                             fk_cuda_floyd_warshall_batch_f64>(
+                context_.get(), stream_, count, n, graphs.data,
+                detail::predecessors_in<true>(predecessors, count, n), statuses.view().data));
+        batch.statuses.resize(count);
+        copy(statuses, batch.statuses);
+        return batch;
+    }
+
+private:
+    template <class Source, bool FromDevice, class T, bool ToDevice>
+    void copy_views(View<Source, FromDevice> from, View<T, ToDevice> to) const {
+        static_assert(std::is_same_v<std::remove_const_t<Source>, T> && (FromDevice || ToDevice),
+                      "ferrokern: copy takes one element type, and at least one device array");
+        const bool alike = from.rows == to.rows && from.cols == to.cols;
+        detail::require(alike || (from.size() == to.size() && (from.dense() || to.dense())),
+                        "copy needs arrays of one shape, or of one size if either is dense");
+        if (!alike && from.dense()) from = {from.data, to.rows, to.cols};
+        else if (!alike) to = {to.data, from.rows, from.cols};
+        const fk_direction direction = !FromDevice ? FK_HOST_TO_DEVICE
+                                       : ToDevice  ? FK_DEVICE_TO_DEVICE
+                                                   : FK_DEVICE_TO_HOST;
+        detail::call<fk_cuda_copy>(context_.get(), stream_, direction, to.rows, to.cols * sizeof(T),
+                                   from.data, from.pitch_bytes, to.data, to.pitch_bytes);
+    }
+
+    Context context_;
+    void *stream_;
+};
+
+}  // namespace ferrokern
+
+#endif
