@@ -1,6 +1,10 @@
 //! The `ferrokern` command.
 
+mod add;
+mod array;
+mod doctor;
 mod graph;
+mod mean;
 mod memory;
 mod paths;
 mod read;
@@ -21,7 +25,7 @@ struct Cli {
     command: Command,
 
     /// Where to compute: auto, cpu or cuda [default: $FERROKERN_BACKEND, or auto]
-    #[arg(long, global = true, display_order = 100)]
+    #[arg(long, global = true, help_heading = "Back end")]
     backend: Option<Backend>,
 }
 
@@ -29,6 +33,12 @@ struct Cli {
 enum Command {
     /// Find the shortest paths between all vertices of a network
     Paths(paths::Args),
+    /// Take the mean of a matrix, or of each row or column
+    Mean(mean::Args),
+    /// Add two arrays, element by element
+    Add(add::Args),
+    /// Say which driver, GPU and CPU instructions were found, and check every operation on them
+    Doctor,
 }
 
 fn context(backend: Option<Backend>) -> ferrokern::Result<Context> {
@@ -38,6 +48,9 @@ fn context(backend: Option<Backend>) -> ferrokern::Result<Context> {
 fn run(Cli { command, backend }: Cli) -> Result<()> {
     match command {
         Command::Paths(args) => paths::run(&context(backend)?, &args),
+        Command::Mean(args) => mean::run(&context(backend)?, &args),
+        Command::Add(args) => add::run(&context(backend)?, &args),
+        Command::Doctor => doctor::run(backend),
     }
 }
 

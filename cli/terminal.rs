@@ -33,7 +33,7 @@ pub fn print(lines: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
 
 /// One line of a readable summary.
 pub fn field(label: &str, value: impl Display) -> String {
-    format!("{label:<19}{value}")
+    format!("{label:<18} {value}")
 }
 
 /// Prints one line on standard error.

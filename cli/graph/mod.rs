@@ -1,9 +1,11 @@
 //! A network, from the arcs of a file to the matrix that the library solves.
 
 mod names;
+mod roster;
 mod rules;
 
 pub use names::Names;
+pub use roster::Roster;
 pub use rules::{Cell, Meaning, Precision, Rules};
 
 use crate::memory::filled;

@@ -59,15 +59,12 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 fn run_as<T: Cell>(context: &Context, args: &Args) -> Result<()> {
     let outputs = Outputs::open(args)?;
     let wants_predecessors = args.from.is_some() || args.predecessors.is_some();
-    // The CPU solves a copy, so that it can leave the weights as they were on an error.
-    let bytes_per_pair = 2 * size_of::<T>() + usize::from(wants_predecessors) * size_of::<i32>();
+    // The CPU works on copies, so that it can leave the matrices as they were on an error.
+    let bytes_per_pair = 2 * (size_of::<T>() + usize::from(wants_predecessors) * size_of::<i32>());
     let rules = Rules { meaning: args.meaning, memory: Memory::available(), bytes_per_pair };
 
     let in_file = || args.file.to_string();
-    let graph: Graph<T> = read::graph(&args.file, &args.layout, &rules).with_context(in_file)?;
-    for note in &graph.notes {
-        terminal::tell("note", format_args!("{}: {note}", args.file));
-    }
+    let graph: Graph<T> = read::graph(&args.file, &args.layout, &rules)?;
     let find = |name: &Option<String>| {
         name.as_ref().map(|name| graph.names.find(name).with_context(in_file)).transpose()
     };

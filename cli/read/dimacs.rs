@@ -11,7 +11,7 @@ const PROBLEM: &str = "p sp VERTICES ARCS";
 const ARC: &str = "a FROM TO WEIGHT";
 
 fn is_tagged(line: &str, tag: &str) -> bool {
-    line.split_ascii_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case(tag))
+    line.split_whitespace().next().is_some_and(|first| first.eq_ignore_ascii_case(tag))
 }
 
 pub fn is_problem(line: &str) -> bool {

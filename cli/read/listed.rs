@@ -17,7 +17,7 @@ pub fn vertex(text: &str, vertices: usize) -> Result<usize> {
 
 /// The `N` words of a line that should look like `form`.
 pub fn words<'a, const N: usize>(line: &'a str, form: &str) -> Result<[&'a str; N]> {
-    let mut words = line.split_ascii_whitespace();
+    let mut words = line.split_whitespace();
     let found = std::array::from_fn(|_| words.next().unwrap_or_default());
     ensure!(
         !found[N - 1].is_empty() && words.next().is_none(),

@@ -18,7 +18,7 @@ struct Banner {
 }
 
 pub fn is_banner(line: &str) -> bool {
-    let first = line.split_ascii_whitespace().next().unwrap_or_default();
+    let first = line.split_whitespace().next().unwrap_or_default();
     first.starts_with('%') && first.trim_start_matches('%').eq_ignore_ascii_case("MatrixMarket")
 }
 

@@ -48,7 +48,7 @@ pub fn read(lines: &mut Lines, numbers: Numbers, rules: &Rules) -> Result<Networ
         let (row, rest) = line.split_at(line.find([';', '~']).unwrap_or(line.len()));
         let rest = rest.trim_start_matches([';', ' ', '\t']);
         ensure!(rest.is_empty() || rest.starts_with('~'), "{} follows the \";\"", quoted(rest));
-        let mut words = row.split_ascii_whitespace();
+        let mut words = row.split_whitespace();
         let (Some(tail), Some(head), Some(time)) = (words.next(), words.next(), words.nth(2))
         else {
             bail!("expected \"TAIL HEAD CAPACITY LENGTH TIME ...\", but found {}", quoted(line));

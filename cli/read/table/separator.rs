@@ -1,0 +1,73 @@
+//! Tells what separates the cells from the first lines.
+
+use crate::read::number::is_number;
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    Comma,
+    Semicolon,
+    Tab,
+    /// Any run of spaces and tabs
+    Blank,
+}
+
+impl Separator {
+    pub fn character(self) -> char {
+        match self {
+            Self::Comma => ',',
+            Self::Semicolon => ';',
+            Self::Tab => '\t',
+            Self::Blank => ' ',
+        }
+    }
+
+    /// The separator that most lines have. A tie goes to the one that is rarer inside a cell.
+    pub fn of(lines: &[&str]) -> Self {
+        let lines: Vec<_> = lines.iter().map(|line| outside_quotes(line)).collect();
+        let votes = |separator: Self| lines.iter().filter(|line| separator.splits(line)).count();
+        let best =
+            [Self::Comma, Self::Semicolon, Self::Tab].into_iter().max_by_key(|&it| votes(it));
+        // Titles can outnumber the rows of a short table.
+        let is_used = |separator: &Self| {
+            2 * votes(*separator) > lines.len()
+                || lines.last().is_some_and(|line| separator.splits(line))
+        };
+        match best.filter(is_used) {
+            Some(Self::Tab) if tabs_only_align(&lines) => Self::Blank,
+            best => best.unwrap_or(Self::Blank),
+        }
+    }
+
+    fn splits(self, line: &str) -> bool {
+        line.contains(self.character()) && !(self == Self::Comma && has_only_decimal_commas(line))
+    }
+}
+
+/// The line with each quoted part as one letter, and without a comment at its end.
+fn outside_quotes(line: &str) -> String {
+    let line = line.split('"').step_by(2).collect::<Vec<_>>().join("q");
+    line.split_once(" # ").map_or(&*line, |(cells, _)| cells).to_owned()
+}
+
+/// As in `Alba Brae 1,5`.
+fn has_only_decimal_commas(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    let is_decimal = |word: &str| word.ends_with(|c: char| c.is_ascii_digit()) && is_number(word);
+    words.clone().count() >= 3 && words.all(|word| !word.contains(',') || is_decimal(word))
+}
+
+/// Whether tabs are mixed with spaces, or repeated to line the columns up.
+fn tabs_only_align(lines: &[String]) -> bool {
+    let rows = || lines.iter().filter(|line| line.contains('\t'));
+    let is_even = |width: fn(&String) -> usize| rows().map(width).min() == rows().map(width).max();
+    let holds_numbers =
+        |cell: &str| cell.split_whitespace().count() > 1 && cell.split_whitespace().all(is_number);
+    let is_pair_and_weight = |line: &String| {
+        line.split_once('\t')
+            .is_some_and(|(ends, weight)| ends.split_whitespace().count() == 2 && is_number(weight))
+    };
+    rows().all(is_pair_and_weight)
+        || rows().flat_map(|line| line.split('\t')).any(holds_numbers)
+        || (!is_even(|line| line.split('\t').count())
+            && is_even(|line| line.split_whitespace().count()))
+}
