@@ -46,7 +46,7 @@
     type(c_error), intent(inout) :: error
     integer(c_int32_t), allocatable, target :: listed(:)
     integer(c_int32_t), pointer :: trees(:, :)
-    integer(c_size_t) :: graphs, graph, n
+    integer(c_size_t) :: graphs, graph
     type(c_ptr) :: next
 
     graphs = product(extents(3:))
@@ -60,12 +60,11 @@
     end if
 
     if (error%status == FK_OK) then
-      n = extents(1)
       allocate (listed(graphs))
       if (on_device) then
-        call call_device_solve(element, context, graphs, n, d, next, start_of(listed), error)
+        call call_device_solve(element, context, graphs, extents(1), d, next, start_of(listed), error)
       else
-        call call_host_solve(element, context, graphs, n, d, next, start_of(listed), error)
+        call call_host_solve(element, context, graphs, extents(1), d, next, start_of(listed), error)
       end if
     end if
     if (.not. batch_ran(error)) then
@@ -75,7 +74,7 @@
 
     if (present(statuses)) statuses = listed
     if (.not. c_associated(next)) return
-    call c_f_pointer(next, trees, [n * n, graphs])
+    call c_f_pointer(next, trees, [product(extents(:2)), graphs])
     do graph = 1, graphs
       trees(:, graph) = trees(:, graph) + 1
       if (listed(graph) /= FK_OK) trees(:, graph) = 0

@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Installs the C library, moves the folder, and builds and runs every binding test and example
+# against it: on the CPU, and on the stand-in driver. NVIDIA_STUB, if set, is lib/stubs/libcuda.so
+# of a CUDA toolkit.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+prefix=$work/moved
+
+cargo xtask install --prefix "$work/installed"
+mv "$work/installed" "$prefix"
+capi/tests/build.sh "$prefix"
+cd "$prefix/programs"
+# shellcheck source=capi/tests/checks.sh
+source checks.sh
+
+echo '-- the installed folder'
+declared=$(grep -oP '\bfk_\w+(?=\()' "$prefix/include/ferrokern.h" | sort -u)
+symbols() { nm --defined-only --format=posix "$@" | awk 'NF > 1 { print $1 }' | sort; }
+expect 'the .so exports the header and no more' "$declared" echo "$(symbols -D ../lib/libferrokern.so)"
+expect 'so does the .a' "$declared" echo "$(symbols -g ../lib/libferrokern.a)"
+expect soname '*\[libferrokern.so.0\]*' readelf --dynamic ../lib/libferrokern.so
+expect command 'ferrokern *' ../bin/ferrokern --version
+expect gofmt '' gofmt -l "$root/capi/go" "$root/examples/go"
+expect 'the programs in docs/' '' "$root/capi/tests/docs.sh" "$prefix"
+
+echo '-- on the CPU'
+export FERROKERN_BACKEND=cpu CUDA_VISIBLE_DEVICES='' FERROKERN_REQUIRE_GPU=0
+check_bindings 'device tests skipped'
+check_examples cpu
+expect 'fully static' 'device tests skipped' ./compatibility-static
+expect 'Go example, requests' PASS ./service-test
+expect 'MPI example, made city' '2 rank(s) scored 2020 *, 0.00% of trips unserved*' \
+    "${mpirun[@]}" ./transit --population 10 --generations 100
+printf '\xef\xbb\xbfTrips\r\n\r\nDemand;"TO";From\r\n3; Station ;"Old Town"\r\n;;\r\n' >untidy.csv
+expect 'MPI example, untidy file' '*time 5.500 minutes*' ./transit links.csv untidy.csv --generations 5
+printf 'from,to,demand\nMarket,Zoo,1\n' >unknown.csv
+exits_with=1 expect 'MPI example, unknown stop' '*unknown.csv:2: *"Zoo"' ./transit links.csv unknown.csv
+exits_with=1 FERROKERN_BACKEND=gpu expect 'an unknown back end' '*FERROKERN_BACKEND*' ./frames
+exits_with=1 FERROKERN_BACKEND=cuda expect 'Fortran stops without stat' '*STOP ferrokern: *' ./deliveries
+
+if [[ -n ${NVIDIA_STUB:-} ]]; then
+    mkdir ../stub
+    ln -s "$NVIDIA_STUB" ../stub/libcuda.so.1
+    LD_LIBRARY_PATH=$prefix/stub expect "NVIDIA's stub driver" '' ./stub_driver
+else
+    echo "skip  NVIDIA's stub driver: NVIDIA_STUB is not set"
+fi
+
+echo '-- on the stand-in driver'
+export FERROKERN_BACKEND=cuda FERROKERN_REQUIRE_GPU=1 LD_LIBRARY_PATH=$prefix/emulator
+unset CUDA_VISIBLE_DEVICES
+check_bindings ''
+check_examples cuda
+expect 'beside -lcuda' '' ./beside_driver
+
+((failed == 0))

@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Builds the tests and the examples against an installed PREFIX, with only the flags that it ships,
+# into PREFIX/programs. NVIDIA_STUB, if set, is lib/stubs/libcuda.so of a toolkit that has cudart.
+set -euo pipefail
+prefix=$(realpath "${1:?usage: build.sh PREFIX}")
+tests=$(realpath "$(dirname "$0")")
+root=$tests/../..
+programs=$prefix/programs
+export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+
+# The stand-in driver, under the name of the real one.
+(cd "$root" && cargo build --quiet --package ferrokern-emulator)
+mkdir -p "$programs" "$prefix/emulator"
+cp "${CARGO_TARGET_DIR:-$root/target}/debug/libferrokern_emulator.so" "$prefix/emulator/libcuda.so.1"
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+strict=(-Wall -Wextra -pedantic -Werror)
+read -ra shared < <(pkg-config --cflags --libs ferrokern)
+read -ra static < <(pkg-config --cflags --libs ferrokern-static)
+read -ra fully_static < <(pkg-config --cflags --libs --static ferrokern)
+
+c_test() {
+    cc -std=c99 "${strict[@]}" -o "$programs/$1" "$tests/$1.c" "${@:2}"
+}
+for name in compatibility bad_input process stub_driver; do
+    c_test $name "${shared[@]}" -lm -Wl,-rpath,"$prefix/lib"
+done
+c_test beside_driver -fPIE -pie "${static[@]}" -L"$prefix/emulator" -l:libcuda.so.1
+cudart=$(dirname "${NVIDIA_STUB:-/none/none}")/../libcudart_static.a
+if [[ -f $cudart ]]; then
+    c_test beside_cudart "${static[@]}" "$cudart" -lrt -lstdc++
+fi
+# glibc warns that dlopen needs its shared libraries, so the output is shown only on failure.
+log=$(cc -static -o "$programs/compatibility-static" "$tests/compatibility.c" "${fully_static[@]}" 2>&1) ||
+    { echo "$log" >&2; exit 1; }
+c++ -std=c++17 "${strict[@]}" -Wconversion -Wshadow -o "$programs/binding-cpp" "$tests/binding.cpp" "${static[@]}"
+gfortran -std=f2018 "${strict[@]}" -Wno-compare-reals -fcheck=bounds -ffpe-trap=invalid,zero,overflow \
+    -static-libgfortran -o "$programs/binding-fortran" \
+    "$(pkg-config --variable=fortran_module ferrokern)" "$tests/binding.f90" "${static[@]}"
+
+cp -r "$root"/examples/{c,fortran,go,cpp-mpi} .
+make --silent --always-make -C c CC="cc -Werror"
+make --silent --always-make -C fortran FC="gfortran -Werror" LDFLAGS=-static-libgfortran
+cmake -S cpp-mpi -B cmake -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER=mpicxx \
+    -DCMAKE_CXX_FLAGS="${strict[*]}" >/dev/null
+cmake --build cmake --parallel 2 >/dev/null
+
+# Go caches what pkg-config said for as long as a module's path stays the same. This one is new.
+cp -r "$(pkg-config --variable=go_module ferrokern)" module
+cp "$root"/capi/go/*_test.go module
+go mod edit -replace ferrokern="$work/module" go/go.mod
+(cd module && go vet && go test -c -o "$programs/binding-go")
+(cd go && go vet && go build -buildvcs=false -o "$programs/service" && go test -c -o "$programs/service-test")
+
+cp c/frames c/frames-static fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
+cp "$tests"/{checks.sh,ask_service.py,frameworks.py} "$programs"

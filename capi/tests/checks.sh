@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Runs the programs that build.sh made. Source it in their folder. A failure is printed and counted
+# in $failed, and the rest still run.
+failed=0
+
+# expect NAME PATTERN COMMAND...: the command succeeds, and all that it prints matches the glob.
+expect() {
+    local output status=0
+    output=$(timeout "${limit:-300}" "${@:3}" 2>&1) || status=$?
+    # shellcheck disable=SC2053
+    if ((status == ${exits_with:-0})) && [[ $output == $2 ]]; then
+        echo "ok    $1"
+    else
+        echo "FAIL  $1: status $status, expected '$2'"
+        head -n 12 <<<"$output"
+        failed=$((failed + 1))
+    fi
+}
+
+# check_bindings PATTERN: what a test prints about its device half; nothing if that ran.
+check_bindings() {
+    local name
+    for name in compatibility bad_input process binding-cpp binding-fortran; do
+        expect $name "$1" ./$name
+    done
+    expect binding-go PASS ./binding-go
+}
+
+# check_examples cpu|cuda: they give the right answers, on that back end.
+check_examples() {
+    local where=CPU on_device=
+    [[ $1 == cuda ]] && where=GPU on_device=$'\nmean in device memory 134'
+    local frames="mean 134, first row 74.5, last row 193.5, on the $where$on_device"
+    expect 'C example, shared' "$frames" ./frames
+    expect 'C example, static' "$frames" ./frames-static
+    expect 'Fortran example' \
+        "solved on the $where*town 5: 20 parcels, 50 minutes by 1 2 3 4 5*town 6: 10 parcels, no road*" \
+        ./deliveries
+    expect 'Go example' "*\"$1\",\"sum\":\[11,22\]}*\"$1\",\"distance\":7,\"path\":\[0,1,2\]}" \
+        python3 ask_service.py ./service
+    # Two routes cover this tree. At best only Old Town to Station changes bus:
+    # (400 x 13 + 80 x 9.5 + 20 x (5.5 + 5)) / 500.
+    expect 'MPI example' "*on the $where*mean travel time 12.340 minutes, 0.00% of trips unserved*" \
+        "${mpirun[@]}" ./transit links.csv demand.csv --routes 2 --stops 4 --population 16 --generations 40
+}
+
+# The ranks share one machine, and need no network.
+export OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_ess_singleton_isolated=1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+mpirun=(mpirun --oversubscribe -np 2)

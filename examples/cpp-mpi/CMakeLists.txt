@@ -1,0 +1,15 @@
+# cmake -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
+cmake_minimum_required(VERSION 3.16)
+project(transit CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED)
+find_package(ferrokern 0.1 REQUIRED)
+
+add_executable(transit main.cpp city.cpp routes.cpp table.cpp)
+target_compile_features(transit PRIVATE cxx_std_17)
+target_link_libraries(transit PRIVATE ferrokern::static MPI::MPI_CXX)
