@@ -33,7 +33,7 @@ impl Default for Settings {
     }
 }
 
-/// A failure that a test has asked for.
+/// A failure that a test has asked for. The call that it hits does nothing.
 pub struct Injection {
     /// Empty for any call.
     pub call: String,
@@ -109,14 +109,11 @@ pub fn at_any_time(name: &'static str, body: impl FnOnce(&mut Driver) -> Result)
     if driver.settings.every_result != 0 {
         return driver.settings.every_result as Code;
     }
-    let injected = driver.take_injection(name);
-    // A wait or a release fails after doing its work, as when it reports an earlier fault.
-    let acts_anyway = || {
-        ["Synchronize", "Free", "Destroy", "Unload", "Pop"].iter().any(|verb| name.contains(verb))
-    };
-    let outcome = if injected.is_none() || acts_anyway() { body(&mut driver) } else { Ok(()) };
-    match outcome {
-        Ok(()) => injected.unwrap_or(0),
+    if let Some(code) = driver.take_injection(name) {
+        return code;
+    }
+    match body(&mut driver) {
+        Ok(()) => 0,
         Err(Failure::Refusal(code)) => code,
         Err(Failure::Violation(code, what)) => {
             eprintln!("CUDA emulator: violation in {name}: {what}");

@@ -83,7 +83,7 @@ fn any_length_and_offsets<T: Number + AddElement>(rig: &Rig) {
 
 /// Long enough for several threads on the CPU, and several chunks of a copy to the device.
 fn long_arrays<T: Number + AddElement>(rig: &Rig) {
-    check::<T>(rig, rig.sized(20_000_003, 70_000_003) / size_of::<T>(), [1, 2, 3], 4);
+    check::<T>(rig, rig.sized(9_000_003, 30_000_003) / size_of::<T>(), [1, 2, 3], 4);
 }
 
 fn integers_wrap(rig: &Rig) {

@@ -5,7 +5,7 @@ use crate::paths::{BLOCKED, SIZES, Weights};
 use crate::rig::{Layout, Rig, Target};
 use crate::{add, mean};
 use ferrokern::{MeanElement, Weight};
-use ferrokern_test_support::{Number, emulator};
+use ferrokern_test_support::{Graph, Number, emulator};
 
 cases! {
     OnDevice: runs;
@@ -19,7 +19,12 @@ fn means<T: Number + MeanElement>(rig: &Rig) {
 
 fn paths<T: Number + Weight>(rig: &Rig, large_tiles: &[Weights]) {
     for n in &SIZES[..4] {
-        batches::check::<T>(rig, &[Weights::Full.graph(*n, 3.0, 1)], 3, false);
+        batches::check::<T>(
+            rig,
+            &[Weights::Full.graph(*n, 3.0, 1), Graph::ring(*n, -1.0)],
+            3,
+            false,
+        );
     }
     for weights in Weights::ALL {
         batches::check::<T>(rig, &[weights.graph(BLOCKED, 3.0, 2)], 1, weights == Weights::Small);

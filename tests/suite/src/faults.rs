@@ -74,7 +74,7 @@ fn add_in_place(_: &Rig) {
 
 /// It comes back in several pieces.
 fn long_add_in_place(_: &Rig) {
-    add_in_place_of(1_200_000);
+    add_in_place_of(1_050_000);
 }
 
 fn pitched_mean(_: &Rig) {

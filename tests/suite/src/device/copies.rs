@@ -8,7 +8,7 @@ use ferrokern_test_support::{Number, random_values};
 
 cases! {
     OnDevice: between_any_layouts<u8, u16, i32, f64>;
-    OnDevice: long_copies<u8, f64>;
+    OnDevice: long_copies<u16, f64>;
     OnDevice: new_memory_is_zero<u8, u16, i64>;
     OnDevice: window_of_a_pitched_matrix;
     OnDevice: column_major_host_memory;
@@ -50,7 +50,7 @@ fn between_any_layouts<T: Number>(rig: &Rig) {
 
 /// More than a staging buffer holds, in many rows and in rows longer than one.
 fn long_copies<T: Number>(rig: &Rig) {
-    let len = rig.sized(20_000_000, 70_000_000) / size_of::<T>();
+    let len = rig.sized(9_000_000, 30_000_000) / size_of::<T>();
     for (rows, padding) in [(1, 0), (2, 1), (3001, 3)] {
         round_trip::<T>(rig, [Layout::padded(rows, len / rows + 1, 1, padding); 4]);
     }

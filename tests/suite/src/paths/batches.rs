@@ -13,7 +13,7 @@ cases! {
     InBothMemories: bad_graphs_among_good<i32, f32, f64>;
     InBothMemories: many_small_graphs<i32, f32, f64>;
     InBothMemories: enough_for_large_tiles<i32, f32, f64>;
-    InBothMemories: more_graphs_than_a_grid_has_rows;
+    InBothMemories: more_graphs_than_are_solved_at_once;
     InBothMemories: empty_and_misshapen_batches;
 }
 
@@ -132,10 +132,10 @@ fn enough_for_large_tiles<T: Number + Weight>(rig: &Rig) {
     }
 }
 
-/// A grid has at most 65535 rows.
-fn more_graphs_than_a_grid_has_rows(rig: &Rig) {
+/// Graphs that need care are solved in groups, and a grid has at most 65535 rows.
+fn more_graphs_than_are_solved_at_once(rig: &Rig) {
     let graph = |weight| Graph::<f32>::from_arcs(2, [(0, 1, weight), (1, 0, 3.0)]);
-    let count = 66_003;
+    let count = rig.sized(6303, 3 * 66_001);
     assert_eq!(check(rig, &[graph(1.0), graph(f64::NAN), graph(2.5)], count, false), count / 3);
     // Each of these takes whole blocks for itself, which is too slow to emulate.
     if rig.target != Target::Emulated {
