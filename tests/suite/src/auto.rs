@@ -74,7 +74,7 @@ fn lack_of_device_memory_falls_back(_: &Rig) {
 
 fn failing_driver_falls_back(_: &Rig) {
     let context = started();
-    emulator::fail(Some("cuLaunchKernel"), 3, 999);
+    emulator::fail(Some("cuLaunchKernel"), 1, 999);
     assert_falls_back(&context, ErrorKind::Driver, "999");
 }
 

@@ -1,4 +1,4 @@
-//! Arrays of more than 2^32 elements, made and checked on the device. They need a GPU of 48 GB.
+//! Arrays of more than 2^32 elements, made and checked on the device. They need a GPU of 80 GB.
 //! The emulator runs the same cases at a small size.
 
 use crate::case::{assert_fails, assert_same_bits};

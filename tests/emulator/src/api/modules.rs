@@ -1,8 +1,8 @@
 //! Modules and launches. The PTX only names a kernel: what runs is its Rust source.
 
 use super::{DEFAULT_SHARED_BYTES, Out, give, most_shared_bytes};
-use crate::driver::{Function, Handle, find, in_context, remove};
-use crate::failure::{Code, require, violation};
+use crate::driver::{Driver, Function, Handle, Settings, find, in_context, remove};
+use crate::failure::{Code, Result, require, violation};
 use crate::kernel::Launch;
 use crate::work::Work;
 use ferrokern_kernels::emulated::ENTRIES;
@@ -103,32 +103,93 @@ unsafe extern "C" fn cuLaunchKernel(
     parameters: Option<&*const u8>,
     _extra: *const c_void,
 ) -> Code {
-    in_context("cuLaunchKernel", |driver| {
-        let Function { entry, shared_limit, .. } = *find(&mut driver.functions, function)?;
-        let name = entry.name;
-        require!(
-            (1..1 << 31).contains(&grid_x) && (1..1 << 16).contains(&grid_y) && grid_z == 1,
-            INVALID_VALUE,
-            "{name} cannot have a grid of {grid_x} x {grid_y} x {grid_z}"
-        );
-        require!(
-            [block_x, block_y, block_z] == [entry.threads, 1, 1] && block_x <= 1024,
-            INVALID_VALUE,
-            "{name} is written for {} threads, not {block_x} x {block_y} x {block_z}",
-            entry.threads
-        );
-        require!(
-            (entry.shared_bytes..=shared_limit).contains(&shared_bytes),
-            INVALID_VALUE,
-            "{name} needs {} bytes of shared memory and may have {shared_limit}, but gets {shared_bytes}",
-            entry.shared_bytes
-        );
-        let &given =
-            parameters.ok_or_else(|| violation!(INVALID_VALUE, "{name} has no parameter"))?;
-        let mut parameter = vec![0_u128; entry.parameter_bytes.div_ceil(16)];
-        // SAFETY: the caller passes the kernel's one parameter, and the copy has room for it.
-        unsafe { parameter.as_mut_ptr().cast::<u8>().copy_from(given, entry.parameter_bytes) };
-        let launch = Launch { entry, blocks: [grid_x, grid_y], shared_bytes, parameter };
-        driver.enqueue(stream, Work::Launch { function, launch }).map(drop)
+    let config = LaunchConfig {
+        grid: [grid_x, grid_y, grid_z],
+        block: [block_x, block_y, block_z],
+        shared_bytes,
+        stream,
+        attributes: std::ptr::null(),
+        attribute_count: 0,
+    };
+    // SAFETY: the caller passes the kernel's parameter.
+    in_context("cuLaunchKernel", |driver| unsafe { launch(driver, &config, function, parameters) })
+}
+
+/// A `CUlaunchAttribute`.
+#[repr(C)]
+struct LaunchAttribute {
+    id: u32,
+    value: [u64; 8],
+}
+
+/// A `CUlaunchConfig`.
+#[repr(C)]
+struct LaunchConfig {
+    grid: [u32; 3],
+    block: [u32; 3],
+    shared_bytes: u32,
+    stream: Handle,
+    attributes: *const LaunchAttribute,
+    attribute_count: u32,
+}
+
+/// A launch that may overlap the one before it runs after it all the same.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuLaunchKernelEx(
+    config: &LaunchConfig,
+    function: Handle,
+    parameters: Option<&*const u8>,
+    _extra: *const c_void,
+) -> Code {
+    const PROGRAMMATIC_STREAM_SERIALIZATION: u32 = 6;
+    in_context("cuLaunchKernelEx", |driver| {
+        let Settings { compute_capability, driver_version, .. } = driver.settings;
+        for index in 0..config.attribute_count as usize {
+            // SAFETY: the caller gives that many attributes.
+            let id = unsafe { (*config.attributes.add(index)).id };
+            require!(
+                id == PROGRAMMATIC_STREAM_SERIALIZATION
+                    && compute_capability >= 90
+                    && driver_version >= 11080,
+                INVALID_VALUE,
+                "attribute {id} is not emulated, or not on this device"
+            );
+        }
+        // SAFETY: the caller passes the kernel's parameter.
+        unsafe { launch(driver, config, function, parameters) }
     })
+}
+
+unsafe fn launch(
+    driver: &mut Driver,
+    config: &LaunchConfig,
+    function: Handle,
+    parameters: Option<&*const u8>,
+) -> Result {
+    let &LaunchConfig { grid: [grid_x, grid_y, grid_z], block, shared_bytes, stream, .. } = config;
+    let Function { entry, shared_limit, .. } = *find(&mut driver.functions, function)?;
+    let name = entry.name;
+    require!(
+        (1..1 << 31).contains(&grid_x) && (1..1 << 16).contains(&grid_y) && grid_z == 1,
+        INVALID_VALUE,
+        "{name} cannot have a grid of {grid_x} x {grid_y} x {grid_z}"
+    );
+    require!(
+        block == [entry.threads, 1, 1] && entry.threads <= 1024,
+        INVALID_VALUE,
+        "{name} is written for {} threads, not {block:?}",
+        entry.threads
+    );
+    require!(
+        (entry.shared_bytes..=shared_limit).contains(&shared_bytes),
+        INVALID_VALUE,
+        "{name} needs {} bytes of shared memory and may have {shared_limit}, but gets {shared_bytes}",
+        entry.shared_bytes
+    );
+    let &given = parameters.ok_or_else(|| violation!(INVALID_VALUE, "{name} has no parameter"))?;
+    let mut parameter = vec![0_u128; entry.parameter_bytes.div_ceil(16)];
+    // SAFETY: the caller passes the kernel's one parameter, and the copy has room for it.
+    unsafe { parameter.as_mut_ptr().cast::<u8>().copy_from(given, entry.parameter_bytes) };
+    let launch = Launch { entry, blocks: [grid_x, grid_y], shared_bytes, parameter };
+    driver.enqueue(stream, Work::Launch { function, launch }).map(drop)
 }

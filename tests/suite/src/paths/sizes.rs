@@ -3,7 +3,7 @@
 use super::check::{distances, solve};
 use super::{BLOCKED, Weights};
 use crate::rig::{Layout, Memory, Rig, Target};
-use ferrokern::Weight;
+use ferrokern::{Context, Weight};
 use ferrokern_test_support::paths::{self, Tolerance};
 use ferrokern_test_support::{Graph, Number, emulator};
 
@@ -12,6 +12,8 @@ cases! {
     OnDevice: every_alignment_of_start_and_pitch<i32, f32, f64>;
     OnHost: many_rounds<i32, f32, f64>;
     OnEmulator: many_rounds_of_small_tiles;
+    OnEmulator: many_rounds_of_large_tiles;
+    OnDevice: portable_build<i32, f32, f64>;
     OnDevice: large_with_predecessors;
 }
 
@@ -56,14 +58,19 @@ fn many_rounds<T: Number + Weight>(rig: &Rig) {
         Target::Gpu => [4201, 4096, 3001, 2049],
     };
     for (weights, n) in Weights::ALL.into_iter().zip(sizes) {
-        trying!("{weights:?}, n = {n}");
-        let graph = weights.graph::<T>(n, 2.5, 7);
-        let outcome = solve(rig, &graph, Layout::dense(n, n), false);
-        if rig.target == Target::Gpu {
-            outcome.spot_check(&graph, weights.tolerance::<T>());
-        } else {
-            outcome.assert_is(&paths::solve(&graph), &graph, rig.memory, weights.tolerance::<T>());
-        }
+        check_distances::<T>(rig, weights, n);
+    }
+}
+
+fn check_distances<T: Number + Weight>(rig: &Rig, weights: Weights, n: usize) {
+    const TOO_LARGE_FOR_THE_TRIPLE_LOOP: usize = 1200;
+    trying!("{weights:?}, n = {n}");
+    let graph = weights.graph::<T>(n, 2.5, 7);
+    let outcome = solve(rig, &graph, Layout::dense(n, n), false);
+    if n >= TOO_LARGE_FOR_THE_TRIPLE_LOOP {
+        outcome.spot_check(&graph, weights.tolerance::<T>());
+    } else {
+        outcome.assert_is(&paths::solve(&graph), &graph, rig.memory, weights.tolerance::<T>());
     }
 }
 
@@ -76,6 +83,23 @@ fn many_rounds_of_small_tiles(rig: &Rig) {
         &Weights::Full.graph::<i32>(449, 2.5, 9),
         Tolerance::EXACT,
     );
+}
+
+/// Tile rows outside the cross fall several rounds behind.
+fn many_rounds_of_large_tiles(rig: &Rig) {
+    let _tiny_gpu = emulator::set("multiprocessors", 1);
+    check_distances::<f32>(rig, Weights::Small, 999);
+    check_distances::<f32>(rig, Weights::Full, 503);
+}
+
+/// It cuts a round into launches at another place.
+fn portable_build<T: Number + Weight>(rig: &Rig) {
+    let context = Context::builder().backend(rig.backend()).portable_ptx(true).build().unwrap();
+    let portable = Rig::sharing(rig.target, rig.memory, context);
+    assert_eq!(portable.device().ptx_target(), "sm_70");
+    for (weights, n) in Weights::ALL.into_iter().zip([515, 385, 199, BLOCKED]) {
+        check_distances::<T>(&portable, weights, n);
+    }
 }
 
 fn large_with_predecessors(rig: &Rig) {
