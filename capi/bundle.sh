@@ -18,12 +18,12 @@ rm programs/{compatibility-static,service-test,stub_driver}
 # Enough of Open MPI for one rank, and the other libraries that glibc and libstdc++ do not supply.
 mkdir runtime mpi
 components=$(ompi_info --parsable --path pkglibdir | cut -d: -f3)
-cp "$components"/mca_{allocator,bml,errmgr,ess,grpcomm,oob,rml,routed,schizo,shmem,state}_*.so mpi
+cp "$components"/mca_{allocator,bml,errmgr,ess,grpcomm,oob,reachable,rml,routed,schizo,shmem,state}_*.so mpi
 cp "$components"/mca_{btl_self,coll_basic,coll_libnbc,coll_self,pml_ob1,pmix_isolated}.so mpi
 ldd programs/{transit,deliveries} mpi/*.so | awk '$2 == "=>" { print $3 }' | sort -u |
     grep -vE '/lib(c|m|dl|pthread|rt|gcc_s|stdc\+\+)\.so' | xargs cp --target-directory=runtime
 cp --dereference lib/libferrokern.so.0 runtime
 
 find programs runtime -type f -executable -not -name '*.py' -not -name '*.sh' -exec strip {} +
-tar --create --gzip --file "$bundle/programs.tar.gz" programs runtime mpi
+tar --create --use-compress-program 'gzip -9' --file "$bundle/programs.tar.gz" programs runtime mpi
 du -sh "$bundle"

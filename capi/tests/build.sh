@@ -18,6 +18,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 strict=(-Wall -Wextra -pedantic -Werror)
 read -ra shared < <(pkg-config --cflags --libs ferrokern)
+shared+=("-Wl,-rpath,$prefix/lib")
 read -ra static < <(pkg-config --cflags --libs ferrokern-static)
 read -ra fully_static < <(pkg-config --cflags --libs --static ferrokern)
 
@@ -25,7 +26,7 @@ c_test() {
     cc -std=c99 "${strict[@]}" -o "$programs/$1" "$tests/$1.c" "${@:2}"
 }
 for name in compatibility bad_input process stub_driver; do
-    c_test $name "${shared[@]}" -lm -Wl,-rpath,"$prefix/lib"
+    c_test $name "${shared[@]}" -lm
 done
 c_test beside_driver -fPIE -pie "${static[@]}" -L"$prefix/emulator" -l:libcuda.so.1
 cudart=$(dirname "${NVIDIA_STUB:-/none/none}")/../libcudart_static.a
@@ -38,7 +39,7 @@ log=$(cc -static -o "$programs/compatibility-static" "$tests/compatibility.c" "$
 c++ -std=c++17 "${strict[@]}" -Wconversion -Wshadow -o "$programs/binding-cpp" "$tests/binding.cpp" "${static[@]}"
 gfortran -std=f2018 "${strict[@]}" -Wno-compare-reals -fcheck=bounds -ffpe-trap=invalid,zero,overflow \
     -static-libgfortran -o "$programs/binding-fortran" \
-    "$(pkg-config --variable=fortran_module ferrokern)" "$tests/binding.f90" "${static[@]}"
+    "$(pkg-config --variable=fortran_module ferrokern)" "$tests/binding.f90" "${shared[@]}"
 
 cp -r "$root"/examples/{c,fortran,go,cpp-mpi} .
 make --silent --always-make -C c CC="cc -Werror"

@@ -12,7 +12,7 @@ expect() {
         echo "ok    $1"
     else
         echo "FAIL  $1: status $status, expected '$2'"
-        head -n 12 <<<"$output"
+        awk 'NR <= 8; END { if (NR > 8) print "...\n" $0 }' <<<"$output"
         failed=$((failed + 1))
     fi
 }

@@ -7,7 +7,11 @@ import ctypes
 import importlib
 import sys
 from ctypes import c_int32, c_size_t, c_void_p
+from types import ModuleType
 from typing import Any
+
+# A tensor of PyTorch or an array of CuPy. Neither is installed where this is type-checked.
+Array = Any
 
 FK_EACH_ROW = 1
 ROWS, COLS, STRIDE = 300, 201, 256
@@ -17,18 +21,18 @@ class Error(ctypes.Structure):
     _fields_ = (("status", c_int32), ("driver_code", c_int32), ("message", ctypes.c_char * 248))
 
 
-def call(name: str, stream: int, *arguments: Any) -> None:
+def call(name: str, stream: int, *arguments: object) -> None:
     error = Error()
     function = ctypes.CDLL(sys.argv[1])[f"fk_cuda_{name}"]
     if function(None, c_void_p(stream), *arguments, ctypes.byref(error)) != 0:
         raise RuntimeError(f"{name}: {error.message.decode()}")
 
 
-def address(array: Any) -> c_void_p:
+def address(array: Array) -> c_void_p:
     return c_void_p(array.__cuda_array_interface__["data"][0])
 
 
-def check_operations(xp: Any, stream: int, field: Any) -> None:
+def check_operations(xp: ModuleType, stream: int, field: Array) -> None:
     """Nothing here synchronizes between the framework's work and ours: the stream orders it."""
     pitch = c_size_t(STRIDE * 8)
     for _ in range(50):
