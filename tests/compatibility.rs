@@ -125,7 +125,11 @@ fn add_and_mean_on_device_memory() -> Result<()> {
     stream.add_assign(sums.slice_mut(2..)?, terms.slice(..2)?)?;
     // SAFETY: each buffer has four elements, and outlives the work.
     let (square, mut same) = unsafe {
-        stream.add(&terms, &sums, cuda::MatMut::from_raw_parts(&device, sums.as_ptr(), 1, 4, 0)?)?;
+        stream.add(
+            &terms,
+            &sums,
+            cuda::MatMut::from_raw_parts(&device, sums.as_ptr(), 1, 4, 0)?,
+        )?;
         let square = cuda::MatRef::from_raw_parts(&device, sums.as_ptr(), 2, 2, 0)?;
         (square, cuda::MatMut::from_raw_parts(&device, terms.as_ptr(), 1, 4, 0)?.reshape(2, 2, 8)?)
     };

@@ -23,7 +23,7 @@ impl Separator {
 
     /// The separator that most lines have. A tie goes to the one that is rarer inside a cell.
     pub fn of(lines: &[&str]) -> Self {
-        let lines: Vec<_> = lines.iter().map(|line| outside_quotes(line)).collect();
+        let lines = outside_quotes(lines);
         let votes = |separator: Self| lines.iter().filter(|line| separator.splits(line)).count();
         let best =
             [Self::Comma, Self::Semicolon, Self::Tab].into_iter().max_by_key(|&it| votes(it));
@@ -43,10 +43,16 @@ impl Separator {
     }
 }
 
-/// The line with each quoted part as one letter, and without a comment at its end.
-fn outside_quotes(line: &str) -> String {
-    let line = line.split('"').step_by(2).collect::<Vec<_>>().join("q");
-    line.split_once(" # ").map_or(&*line, |(cells, _)| cells).to_owned()
+/// The lines with each quoted part as one letter, and without comments at their ends.
+fn outside_quotes(lines: &[&str]) -> Vec<String> {
+    let text = lines.join("\n");
+    let parts: Vec<_> = text.split('"').collect();
+    let is_quoted = |index: usize| index % 2 == 1 && index + 1 < parts.len();
+    let text: String =
+        (0..parts.len()).map(|it| if is_quoted(it) { "q" } else { parts[it] }).collect();
+    text.lines()
+        .map(|line| line.split_once(" # ").map_or(line, |(cells, _)| cells).into())
+        .collect()
 }
 
 /// As in `Alba Brae 1,5`.
