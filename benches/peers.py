@@ -24,6 +24,8 @@ DTYPES = {"u8": "uint8", "i32": "int32", "i64": "int64", "f32": "float32", "f64"
 AXES = {"all": None, "rows": 1, "columns": 0}
 # Inputs repeat with this prime period, so that a gigabyte is quick to make.
 PERIOD = 1_000_003
+# How many times as fast as a peer ferrokern should be, on the rows whose names begin so.
+TARGETS = [("PyTorch", "gpu/add/f32", 1), ("NumPy", "cpu/", 1), ("SciPy", "cpu/paths/", 20)]
 
 
 @dataclass
@@ -97,6 +99,14 @@ def takes(peer: Peer, row: Record, largest_graph: int) -> bool:
     return work["op"] in peer.operations and work.get("n", 0) <= largest_graph
 
 
+def comparison(peer: Peer, row: Record, seconds: float) -> str:
+    ratio, verdict = seconds / row["seconds"], ""
+    for name, rows, target in TARGETS:
+        if name == peer.name and row["name"].startswith(rows):
+            verdict = f", target {target} {'met' if ratio >= target else 'MISSED'}"
+    return f"{peer.name} {seconds * 1e3:.5g} ({ratio:.2f}{verdict})"
+
+
 def start(names: list[str]) -> list[Peer]:
     peers = []
     for name in names:
@@ -133,7 +143,7 @@ def main() -> int:
                     cells.append(f"{peer.name} FAILED ({' '.join(str(error).split())[:200]})")
                     failed += 1
                     continue
-                cells.append(f"{peer.name} {seconds * 1e3:.4g} ({seconds / row['seconds']:.2f})")
+                cells.append(comparison(peer, row, seconds))
                 record = {"name": row["name"], "by": peer.name, "seconds": seconds}
                 print(json.dumps(record), file=out)
             if cells:

@@ -137,7 +137,7 @@ impl Bench {
     pub fn finish(self) -> ExitCode {
         let Self { met, missed, failed, started, .. } = self;
         let seconds = started.elapsed().as_secs();
-        println!("{met} H100 targets met, {missed} missed; {failed} rows failed; {seconds} s");
+        println!("Targets: {met} met, {missed} missed. Failed rows: {failed}. Took {seconds} s.");
         if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
 }
