@@ -6,6 +6,7 @@ use crate::kernel::{Handle, Kernel, Spec};
 use crate::mean::{columns::Columns, finish::Finish, rows::Rows, short_rows::ShortRows};
 use crate::paths::blocked::{Blocked, LARGE_SIDE, SMALL_SIDE};
 use crate::paths::narrow::{Pack, Unpack};
+use crate::paths::parents::{ListInbound, PickParents};
 use crate::paths::semiring::{Narrow, NonNegativeF32, NonNegativeI32, Signed};
 use crate::paths::{
     arcs::ListArcs, convert::Convert, small::Small, survey::Survey, trees::GrowTrees,
@@ -88,10 +89,10 @@ entries! {
     TILE_64_F32 = Blocked<NonNegativeF32, SMALL_SIDE, 4, 4, 32, 4, 64>;
     TILE_64_SIGNED_F32 = Blocked<Signed<f32>, SMALL_SIDE, 4, 4, 32, 4, 64>;
     TILE_64_F64 = Blocked<Signed<f64>, SMALL_SIDE, 4, 4, 16, 4, 80>;
-    TILE_128_U16 = Blocked<Narrow, LARGE_SIDE, 8, 4, 16, 8, 80>;
-    TILE_128_I32 = Blocked<NonNegativeI32, LARGE_SIDE, 8, 8, 16, 4, 128>;
-    TILE_128_F32 = Blocked<NonNegativeF32, LARGE_SIDE, 8, 8, 16, 4, 128>;
-    TILE_128_SIGNED_F32 = Blocked<Signed<f32>, LARGE_SIDE, 8, 8, 16, 4, 128>;
+    TILE_128_U16 = Blocked<Narrow, LARGE_SIDE, 8, 8, 16, 4, 128>;
+    TILE_128_I32 = Blocked<NonNegativeI32, LARGE_SIDE, 8, 8, 32, 2, 128>;
+    TILE_128_F32 = Blocked<NonNegativeF32, LARGE_SIDE, 8, 8, 32, 2, 128>;
+    TILE_128_SIGNED_F32 = Blocked<Signed<f32>, LARGE_SIDE, 8, 8, 32, 2, 128>;
     TILE_128_F64 = Blocked<Signed<f64>, LARGE_SIDE, 8, 4, 8, 4, 128>;
 
     SURVEY_I32 = Survey<i32>;
@@ -106,6 +107,12 @@ entries! {
     LIST_ARCS_I32 = ListArcs<i32>;
     LIST_ARCS_F32 = ListArcs<f32>;
     LIST_ARCS_F64 = ListArcs<f64>;
+    LIST_INBOUND_I32 = ListInbound<i32>;
+    LIST_INBOUND_F32 = ListInbound<f32>;
+    LIST_INBOUND_F64 = ListInbound<f64>;
+    PICK_PARENTS_I32 = PickParents<i32>;
+    PICK_PARENTS_F32 = PickParents<f32>;
+    PICK_PARENTS_F64 = PickParents<f64>;
     GROW_TREES_I32 = GrowTrees<i32>;
     GROW_TREES_F32 = GrowTrees<f32>;
     GROW_TREES_F64 = GrowTrees<f64>;

@@ -2,6 +2,7 @@
 
 /// Repeats `body` for each index below a constant count. An array stays in registers
 /// only if every index into it is a constant, and LLVM declines to unroll large bodies.
+#[cfg(target_arch = "nvptx64")]
 macro_rules! unroll {
     ($index:ident < $count:expr => $body:block) => {{
         const { assert!($count <= 8) };
@@ -18,6 +19,16 @@ macro_rules! unroll {
     })*};
 }
 
+/// The emulator gains nothing from copies, and would take minutes to compile them.
+#[cfg(not(target_arch = "nvptx64"))]
+macro_rules! unroll {
+    ($index:ident < $count:expr $(, up to 16)? => $body:block) => {
+        #[allow(clippy::needless_range_loop)]
+        for $index in 0..$count $body
+    };
+}
+
+#[cfg(target_arch = "nvptx64")]
 #[inline(always)]
 pub const fn index(value: usize) -> usize {
     value

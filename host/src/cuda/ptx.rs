@@ -36,6 +36,11 @@ impl Build {
         }
     }
 
+    /// Whether its kernels can wait for the launch before them, and so may start early.
+    pub fn overlaps_launches(self) -> bool {
+        self == Self::Hopper && super::tune("FK_PDL", 1) == 1
+    }
+
     /// A module with one kernel. No kernel calls a function, so the header is all that it needs.
     pub fn module(self, kernel: &str) -> Result<String> {
         const ENTRY: &str = ".visible .entry ";

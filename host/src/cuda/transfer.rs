@@ -16,7 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// Below this, waking the threads costs more than they gain.
 const STAGED_FROM_BYTES: usize = 8 << 20;
 const PIECE_BYTES: usize = 2 << 20;
-const MAX_LANES: usize = 12;
+const MAX_LANES: usize = 16;
 
 /// Idle buffers, kept because locking pages is slow.
 #[derive(Default)]

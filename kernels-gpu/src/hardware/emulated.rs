@@ -104,6 +104,15 @@ pub mod lanes {
     }
 }
 
+/// The emulator runs one launch after another.
+pub mod launches {
+    #[inline(always)]
+    pub fn await_previous() {}
+
+    #[inline(always)]
+    pub fn release_next() {}
+}
+
 pub mod shared {
     use super::{Access, ferrokern_emulator_shared};
     use crate::Plain;
@@ -150,6 +159,11 @@ pub mod global {
         let place = ferrokern_emulator_global(address, size_of::<T>(), Access::Write);
         // SAFETY: the emulator gives a place of that size.
         unsafe { place.cast::<T>().write_unaligned(value) }
+    }
+
+    /// The emulator has no caches.
+    pub mod coherent {
+        pub use super::{load, store};
     }
 
     #[inline(always)]

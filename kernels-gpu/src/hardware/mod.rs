@@ -5,7 +5,7 @@
 #[cfg_attr(not(target_arch = "nvptx64"), path = "emulated.rs")]
 pub mod target;
 
-pub use target::{global, lanes, shared};
+pub use target::{global, lanes, launches, shared};
 
 /// Where the running thread is in its launch. Blocks are one-dimensional.
 pub mod thread {

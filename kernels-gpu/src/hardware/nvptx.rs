@@ -81,6 +81,29 @@ pub mod lanes {
     }
 }
 
+/// From sm_90 on, the host can let a launch start before the one before it has ended.
+pub mod launches {
+    use super::asm;
+
+    /// Waits until the previous launch has ended, and makes its writes visible.
+    #[inline(always)]
+    pub fn await_previous() {
+        if cfg!(target_feature = "sm_90") {
+            // SAFETY: it only waits.
+            unsafe { asm!("griddepcontrol.wait;") };
+        }
+    }
+
+    /// The next launch may start once every block of this one has got here.
+    #[inline(always)]
+    pub fn release_next() {
+        if cfg!(target_feature = "sm_90") {
+            // SAFETY: it only signals.
+            unsafe { asm!("griddepcontrol.launch_dependents;") };
+        }
+    }
+}
+
 /// `load` and `store` for one state space. A pointer would give generic accesses, which are slower
 /// for shared memory. The place must be in bounds and aligned to the size of `T`.
 macro_rules! accesses {
@@ -182,6 +205,14 @@ pub mod global {
     use super::{Plain, asm, cast};
 
     accesses!("global", u64, reg64, core::convert::identity);
+
+    /// Accesses that go past the multiprocessor's own cache, which can be stale while launches
+    /// overlap.
+    pub mod coherent {
+        use super::{Plain, asm, cast};
+
+        accesses!("global.cg", u64, reg64, core::convert::identity);
+    }
 
     #[inline(always)]
     pub unsafe fn atomic_max(address: u64, value: u64) {

@@ -31,7 +31,7 @@ impl<T: Summand> Kernel for Rows<T> {
     type Params = Params;
     const THREADS: u32 = THREADS;
     const SHARED_BYTES: u32 = block::reduce_shared_bytes::<T::Block>();
-    const REGISTERS: u32 = 48;
+    const REGISTERS: u32 = if T::LANES == 16 { 64 } else { 48 };
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
@@ -68,7 +68,7 @@ impl<T: Summand> Kernel for Rows<T> {
                 unroll!(step < BATCH => {
                     let vector = span.receive::<T>(requests[step]);
                     let vector = trim::<T>(vector, from.saturating_sub(at(step)), to.saturating_sub(at(step)));
-                    batch = (0..T::LANES).fold(batch, |sum, lane| sum + T::lane(vector, lane));
+                    batch = batch + T::total(vector);
                 });
                 sum = sum + batch.into();
                 offset = at(BATCH);

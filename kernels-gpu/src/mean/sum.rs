@@ -21,10 +21,16 @@ pub trait Summand: Plain {
 
     fn widen(self) -> Self::Thread;
     fn lane(vector: Vector, lane: usize) -> Self::Thread;
+
+    /// The sum of a vector's elements.
+    #[inline(always)]
+    fn total(vector: Vector) -> Self::Thread {
+        (1..Self::LANES).fold(Self::lane(vector, 0), |sum, lane| sum + Self::lane(vector, lane))
+    }
 }
 
 macro_rules! summands {
-    ($($type:ty: $thread:ty, $block:ty, $grid:ty, $lane:expr;)*) => {$(
+    ($($type:ty: $thread:ty, $block:ty, $grid:ty, $lane:expr $(, $total:expr)?;)*) => {$(
         impl Summand for $type {
             type Thread = $thread;
             type Block = $block;
@@ -39,16 +45,28 @@ macro_rules! summands {
             fn lane(vector: Vector, lane: usize) -> $thread {
                 $lane(vector, lane)
             }
+
+            $(#[inline(always)]
+            fn total(vector: Vector) -> $thread {
+                $total(vector)
+            })?
         }
     )*};
 }
 
 summands! {
-    u8: u32, i64, i128, |words: Vector, lane: usize| words[lane / 4] >> (lane % 4 * 8) & 0xFF;
+    u8: u32, i64, i128, |words: Vector, lane: usize| words[lane / 4] >> (lane % 4 * 8) & 0xFF, sum_bytes;
     u16: u32, i64, i128, |words: Vector, lane: usize| words[lane / 2] >> (lane % 2 * 16) & 0xFFFF;
     i32: i64, i64, i128, |words, lane| cast::<_, [i32; 4]>(words)[lane as usize].into();
     f32: f64, f64, f64, |words, lane| cast::<_, [f32; 4]>(words)[lane as usize].into();
     f64: Guarded, Guarded, Guarded, |words, lane| cast::<_, [f64; 2]>(words)[lane as usize].into();
+}
+
+/// Two bytes with each add, since one at a time is slower than memory.
+#[inline(always)]
+fn sum_bytes([a, b, c, d]: Vector) -> u32 {
+    let halves = |word: u32| (word & 0x00FF_00FF) + (word >> 8 & 0x00FF_00FF);
+    (halves(a) + halves(b) + halves(c) + halves(d)).wrapping_mul(0x1_0001) >> 16
 }
 
 const TWO_TO_64: f64 = 18_446_744_073_709_551_616.0;

@@ -18,6 +18,8 @@ pub struct Params {
     /// For each row `1 + capacity` of `u32`: a count of arcs, then their heads. A count above the
     /// capacity means that the list is incomplete, and the whole row must be read instead.
     pub lists: u64,
+    /// The same arcs by their heads, in [`inbound_bytes`](super::parents::inbound_bytes).
+    pub inbound: u64,
     pub rows: u64,
     pub n: u32,
     pub capacity: u32,
@@ -27,17 +29,24 @@ pub struct Params {
 
 impl Params {
     #[inline(always)]
-    pub(super) unsafe fn distance<T: Weight>(&self, row: u64, col: u32) -> f64 {
+    pub(super) unsafe fn distance<T: Weight>(&self, row: u64, col: u32) -> T {
         let address = self.distances + row * self.pitch + u64::from(col) * size_of::<T>() as u64;
         // SAFETY: the caller's promise that the cell is there.
-        unsafe { global::load::<T>(address) }.to_f64()
+        unsafe { global::load::<T>(address) }
     }
 
     #[inline(always)]
-    pub(super) unsafe fn weight<T: Weight>(&self, row: u64, col: u32) -> f64 {
+    pub(super) unsafe fn weight<T: Weight>(&self, row: u64, col: u32) -> T {
         let index = row * u64::from(self.n) + u64::from(col);
         // SAFETY: the caller's promise that the cell is there.
-        unsafe { global::load::<T>(self.weights + index * size_of::<T>() as u64) }.to_f64()
+        unsafe { global::load::<T>(self.weights + index * size_of::<T>() as u64) }
+    }
+
+    /// Whether to list an arc, given the distance between its ends.
+    #[inline(always)]
+    pub(super) fn is_useful<T: Weight>(&self, weight: T, distance: T) -> bool {
+        let weight = weight.to_f64();
+        (weight < f64::INFINITY) & ((weight <= distance.to_f64()) | (self.prune == 0))
     }
 
     /// The address of the count of a row's list, for `slot` 0, or of one of its heads.
@@ -45,6 +54,13 @@ impl Params {
     pub(super) fn list(&self, row: u64, slot: u32) -> u64 {
         self.lists + (row * u64::from(1 + self.capacity) + u64::from(slot)) * 4
     }
+}
+
+/// How far ordinary rounding lets an arc miss a distance. It is below 1, so that whole numbers that
+/// the type holds exactly add up exactly.
+#[inline(always)]
+pub(super) fn rounding<T: Weight>(distance: f64) -> f64 {
+    (4.0 * T::EPSILON * distance.abs()).min(0.5)
 }
 
 pub struct ListArcs<T>(PhantomData<T>);
@@ -65,9 +81,8 @@ impl<T: Weight> Kernel for ListArcs<T> {
                     let head = first + warp::lane();
                     let mut useful = false;
                     if head < params.n {
-                        let weight = params.weight::<T>(row, head);
-                        let tight = weight <= params.distance::<T>(row, head);
-                        useful = (weight < f64::INFINITY) & (tight | (params.prune == 0));
+                        useful = params
+                            .is_useful::<T>(params.weight(row, head), params.distance(row, head));
                     }
                     let (rank, found) = warp::rank(useful);
                     if useful && count + rank < params.capacity {

@@ -1,20 +1,10 @@
-//! Blocked Floyd-Warshall, for any n.
-//!
-//! Round r makes the vertices of tile r pivots. Its *cross* is tile row r and tile column r. With P
-//! the closed pivot tile, C the cross's column and R its row, every tile needs `min(tile, C P R)`.
-//! A round is two launches of one kernel:
-//!
-//! 1. [`Phase::Advance`] applies earlier rounds to the tiles. Those of the cross go first and are
-//!    copied to panels, and the pivot tile is closed in registers while the rest are still running.
-//! 2. [`Phase::Extend`] turns the row panel R into `P R`.
-//!
-//! Outside the cross, a tile row is due only every `period` rounds and then applies all that it
-//! missed, so the matrix is read and written that much less often.
+//! Blocked Floyd-Warshall, for any n: each block does one task of a [`Schedule`].
 
 use super::patch::{Patch, Place};
+use super::schedule::{Schedule, Task};
 use super::semiring::Semiring;
 use super::{Findings, Selection, record};
-use crate::hardware::{VECTOR_BYTES, shared, thread};
+use crate::hardware::{VECTOR_BYTES, launches, shared, thread};
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
 use core::mem::offset_of;
@@ -25,14 +15,8 @@ pub const SMALL_SIDE: u32 = 64;
 /// The tile with the best ratio of arithmetic to loads.
 pub const LARGE_SIDE: u32 = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Phase {
-    Advance,
-    Extend,
-}
-
-/// The grid is [`Schedule::blocks`] wide, and as high as there are graphs.
+/// The grid is as high as there are graphs. A round's first launch holds its whole cross, and its
+/// second all its extensions. Each launch may overlap the one before it.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Params {
@@ -41,70 +25,6 @@ pub struct Params {
     pub panels: u64,
     pub findings: u64,
     pub schedule: Schedule,
-}
-
-/// Which tiles one launch works on. Round `tiles` has no cross, and brings every tile up to date.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Schedule {
-    /// Tiles along a side of the matrix.
-    pub tiles: u32,
-    /// A power of two.
-    pub period: u32,
-    pub round: u32,
-    pub phase: Phase,
-}
-
-impl Schedule {
-    /// Room for a column tile and a row tile at each position, for the rounds still to be applied
-    /// and the one being made.
-    pub const fn panel_bytes(&self, side: u32, word_bytes: u32) -> u64 {
-        (self.period as u64 + 1) * self.tiles as u64 * 2 * (side * side * word_bytes) as u64
-    }
-
-    #[inline(always)]
-    const fn cross_tiles(&self) -> u32 {
-        if self.round < self.tiles { 2 * self.tiles - 1 } else { 0 }
-    }
-
-    /// The first tile row that is due, and the step to the next.
-    #[inline(always)]
-    const fn due_rows(&self) -> (u32, u32) {
-        if self.round < self.tiles { (self.round & (self.period - 1), self.period) } else { (0, 1) }
-    }
-
-    pub const fn blocks(&self) -> u32 {
-        let (first, step) = self.due_rows();
-        match self.phase {
-            Phase::Extend => self.tiles,
-            Phase::Advance if self.round == 0 => self.cross_tiles(),
-            Phase::Advance => self.cross_tiles() + (self.tiles - first).div_ceil(step) * self.tiles,
-        }
-    }
-
-    /// The tile row and column of a block, unless an earlier block has that tile.
-    #[inline(always)]
-    fn tile(&self, block: u32) -> Option<(u32, u32)> {
-        let &Self { tiles, round, .. } = self;
-        let after_pivot = |steps: u32| (round + steps) % tiles;
-        if block >= self.cross_tiles() {
-            let ((first, step), index) = (self.due_rows(), block - self.cross_tiles());
-            let (row, col) = (first + index / tiles * step, index % tiles);
-            (row != round && col != round).then_some((row, col))
-        } else if block < tiles {
-            Some((round, after_pivot(block)))
-        } else {
-            Some((after_pivot(block + 1), round))
-        }
-    }
-
-    /// The first round that a tile has not had applied: the last in which it was advanced.
-    #[inline(always)]
-    fn first_missed(&self, row: u32, col: u32) -> u32 {
-        let since_due = (self.round.wrapping_sub(row).wrapping_sub(1) & (self.period - 1)) + 1;
-        let in_cross = |index: u32| if index < self.round { index } else { 0 };
-        self.round.saturating_sub(since_due).max(in_cross(row)).max(in_cross(col))
-    }
 }
 
 /// `DEPTH` panel lines are staged in shared memory at a time, and `UNROLL` pairs of them make one
@@ -140,10 +60,14 @@ impl<
         let round = schedule.round;
         // SAFETY: the plan launches no empty graph.
         unsafe { core::hint::assert_unchecked(schedule.tiles > 0) };
-        let Some((row, col)) = schedule.tile(thread::block_x()) else { return };
-        let advancing = schedule.phase == Phase::Advance;
-        let missed =
-            if advancing { schedule.first_missed(row, col)..round } else { round..round + 1 };
+        let task = schedule.task(thread::block_x());
+        // A second launch starts once the first has waited here, so its bulk need not wait again.
+        if schedule.first_block == 0 || task.as_ref().is_some_and(|task| task.extends) {
+            launches::await_previous();
+        }
+        launches::release_next();
+        let Some(Task { row, col, rounds: missed, extends }) = task else { return };
+        let advancing = !extends;
         let mut patch = Patch::<S, SIDE, ROWS, COLS>::empty(thread::index());
 
         // SAFETY: this block alone has the tile. An advance reads the panels of earlier rounds and

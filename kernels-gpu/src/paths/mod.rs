@@ -2,14 +2,16 @@
 //!
 //! [`small`] solves a graph that fits one block's registers. Any other is inspected by [`survey`],
 //! brought into the cheapest exact arithmetic by [`narrow`] or [`convert`], and solved by
-//! [`blocked`]. [`arcs`] and [`trees`] then find predecessors.
+//! [`blocked`]. [`arcs`], [`parents`] and [`trees`] then find predecessors.
 
 pub mod arcs;
 pub mod blocked;
 pub mod convert;
 pub mod narrow;
 mod panel;
+pub mod parents;
 mod patch;
+pub mod schedule;
 pub(crate) mod semiring;
 pub mod small;
 pub mod survey;

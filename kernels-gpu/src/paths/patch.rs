@@ -2,7 +2,7 @@
 
 use super::panel::Seat;
 use super::semiring::Semiring;
-use crate::hardware::{global, thread};
+use crate::hardware::{global::coherent, thread};
 
 /// Where a tile lies in the matrix.
 #[derive(Clone, Copy)]
@@ -48,37 +48,46 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
         }
     }
 
-    /// The address of word (i, j), if it is inside the matrix.
+    /// Calls `visit` with (i, j) and the address of each word that is inside the matrix.
     #[inline(always)]
-    fn locate(&self, place: Place, i: usize, j: usize) -> Option<u64> {
-        let (row, word) =
-            (self.y.thread + Self::DOWN * i as u32, self.x.thread + Self::ACROSS * j as u32);
+    fn for_each_inside(y: Seat, x: Seat, place: Place, mut visit: impl FnMut(usize, usize, u64)) {
         let first = place.address
-            + u64::from(row) * place.pitch
-            + u64::from(self.x.thread * Self::WORD_BYTES);
-        let address = first + u64::from(Self::ACROSS * j as u32 * Self::WORD_BYTES);
-        ((row < place.rows) & (word * S::LANES < place.cols)).then_some(address)
+            + u64::from(y.thread) * place.pitch
+            + u64::from(x.thread * Self::WORD_BYTES);
+        let mut rows = [first; ROWS];
+        unroll!(i < ROWS - 1 => { rows[i + 1] = rows[i] + u64::from(Self::DOWN) * place.pitch });
+        let address =
+            |i: usize, j: usize| rows[i] + u64::from(Self::ACROSS * j as u32 * Self::WORD_BYTES);
+        if place.rows.min(place.cols) >= SIDE {
+            unroll!(i < ROWS => { unroll!(j < COLS => { visit(i, j, address(i, j)) }) });
+            return;
+        }
+        unroll!(i < ROWS => {
+            if y.thread + Self::DOWN * (i as u32) < place.rows {
+                unroll!(j < COLS => {
+                    if (x.thread + Self::ACROSS * j as u32) * S::LANES < place.cols {
+                        visit(i, j, address(i, j));
+                    }
+                });
+            }
+        });
     }
 
     #[inline(always)]
     pub unsafe fn load(&mut self, place: Place) {
-        unroll!(i < ROWS => { unroll!(j < COLS => {
-            if let Some(address) = self.locate(place, i, j) {
-                // SAFETY: the caller's promise that the matrix is there.
-                self.words[i][j] = unsafe { global::load(address) };
-            }
-        })});
+        Self::for_each_inside(self.y, self.x, place, |i, j, address| {
+            // SAFETY: the caller's promise that the matrix is there.
+            self.words[i][j] = unsafe { coherent::load(address) };
+        });
         unroll!(i < ROWS => { unroll!(j < COLS => { self.words[i][j] = S::admit(self.words[i][j]) }) });
     }
 
     #[inline(always)]
     pub unsafe fn store(&self, place: Place) {
-        unroll!(i < ROWS => { unroll!(j < COLS => {
-            if let Some(address) = self.locate(place, i, j) {
-                // SAFETY: the caller's promise that the matrix is there.
-                unsafe { global::store(address, self.words[i][j]) };
-            }
-        })});
+        // SAFETY: the caller's promise that the matrix is there.
+        Self::for_each_inside(self.y, self.x, place, |i, j, address| unsafe {
+            coherent::store(address, self.words[i][j]);
+        });
     }
 
     #[inline(always)]
@@ -146,6 +155,15 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
     /// memory. With two at once, ptxas can fuse the minimums.
     #[inline(always)]
     pub unsafe fn relax_twice(&mut self, columns: u32, rows: u32) {
+        // No instruction fuses wide minimums, and four lines of wide words would not fit.
+        if Self::WORD_BYTES == 8 {
+            unroll!(line < 2 => {
+                let (column, row) = (line as u32 * Self::COLUMN_BYTES, line as u32 * Self::ROW_BYTES);
+                // SAFETY: the caller's promise that the lines are there.
+                unsafe { self.relax(self.y.read(columns + column), self.x.read(rows + row)) };
+            });
+            return;
+        }
         // SAFETY: the caller's promise that the lines are there.
         let (a, b): ([[S::Word; ROWS]; 2], [[S::Word; COLS]; 2]) = unsafe {
             (

@@ -8,6 +8,7 @@ use super::semiring::Semiring;
 use super::weight::Weight;
 use crate::hardware::{global, shared, thread};
 use crate::kernel::Kernel;
+use crate::warp::{self, LANES};
 use core::marker::PhantomData;
 
 /// The largest n of each kernel, with the graphs that a block of it solves.
@@ -37,7 +38,7 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize, const R
 {
     const GROUP: u32 = Patch::<S, SIDE, ROWS, COLS>::THREADS;
     const GRAPHS: u32 = SIZES[(SIDE / SIZES[0].0).ilog2() as usize].1;
-    /// A flag, padded to a vector, then the buffers of the solve.
+    /// A vector of flags, a byte for each warp, then the buffers of the solve.
     const GRAPH_BYTES: u32 = 16 + Patch::<S, SIDE, ROWS, COLS>::CLOSE_BYTES;
 }
 
@@ -58,28 +59,31 @@ where
         let side = if graph < count { n } else { 0 };
         let place =
             Place { address: start + graph * u64::from(n) * pitch, pitch, rows: side, cols: side };
-        let flag = group * Self::GRAPH_BYTES;
+        let flags = group * Self::GRAPH_BYTES;
         let [lightest, heaviest] =
             [lightest, heaviest].map(|bound| S::Word::from_f64(bound).unwrap_or(S::ZERO));
         let mut patch = Patch::<S, SIDE, ROWS, COLS>::empty(member);
 
         // SAFETY: a group beyond the last graph has no cells, yet meets every barrier. `close`
-        // has a barrier between the clearing of the flag and its setting.
+        // has a barrier between the clearing of the flags and their setting.
         unsafe {
             if member == 0 {
-                shared::store(flag, 0_u32);
+                shared::store(flags, [0_u32; 4]);
             }
             patch.load(place);
             let safe =
                 patch.all(|word| (word == S::NO_EDGE) | ((lightest <= word) & (word <= heaviest)));
             patch.zero_diagonal(true);
-            let negative_cycle = patch.close(flag + 16, n).is_some();
-            if !safe || negative_cycle {
-                shared::store(flag, 1_u32);
+            let negative_cycle = patch.close(flags + 16, n).is_some();
+            let failed = u32::from(!safe || negative_cycle);
+            let failed = warp::reduce_groups(failed, Self::GROUP.min(LANES), |a, b| a | b);
+            if failed != 0 && member % LANES == 0 {
+                shared::store(flags + member / LANES, 1_u8);
             }
             thread::sync_threads();
 
-            if shared::load::<u32>(flag) == 0 {
+            let [low, high]: [u64; 2] = shared::load(flags);
+            if low | high == 0 {
                 patch.zero_diagonal(false);
                 patch.store(place);
             } else if member == 0 {

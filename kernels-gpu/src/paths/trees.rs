@@ -1,8 +1,10 @@
-//! Predecessors: a breadth-first search from each source, over the arcs that fit its distances.
+//! Predecessors, the sure way: a breadth-first search over the arcs that fit the distances, from
+//! each source that [`parents`](super::parents) left undecided.
 //!
 //! Copying predecessors during a blocked solve makes cycles of them once a cycle weighs zero or
 //! rounding absorbs it. Here a vertex is attached once, to one attached before, so every walk ends.
 
+use super::parents::UNDECIDED;
 use super::weight::Weight;
 use super::{PASS_THREADS, arcs};
 use crate::hardware::{global, lanes};
@@ -24,7 +26,7 @@ pub struct Params {
     pub end_row: u64,
 }
 
-const UNATTACHED: i32 = -1;
+pub(super) const UNATTACHED: i32 = -1;
 
 pub struct GrowTrees<T>(PhantomData<T>);
 
@@ -53,7 +55,11 @@ impl<T: Weight> Kernel for GrowTrees<T> {
                 weight: PhantomData,
             };
             // SAFETY: the warp stays together, and alone has this row and this queue.
-            unsafe { search.grow() };
+            unsafe {
+                if search.is_needed() {
+                    search.grow();
+                }
+            }
             row += warps;
         }
     }
@@ -77,6 +83,19 @@ struct Search<'a, T> {
 
 impl<T: Weight> Search<'_, T> {
     #[inline(always)]
+    unsafe fn is_needed(&self) -> bool {
+        let (mut undecided, mut vertex) = (false, warp::lane());
+        // SAFETY: vertices are below n, and the whole warp votes.
+        unsafe {
+            while vertex < self.arcs.n {
+                undecided |= global::load::<i32>(self.tree + u64::from(vertex) * 4) == UNDECIDED;
+                vertex += LANES;
+            }
+            lanes::ballot(undecided) != 0
+        }
+    }
+
+    #[inline(always)]
     unsafe fn grow(&mut self) {
         let source = (self.row - self.first_row) as u32;
         // SAFETY: vertices are below n, and each is queued at most once.
@@ -84,7 +103,8 @@ impl<T: Weight> Search<'_, T> {
             let mut reachable = 0;
             let mut vertex = warp::lane();
             while vertex < self.arcs.n {
-                reachable += u32::from(self.arcs.distance::<T>(self.row, vertex) < f64::INFINITY);
+                reachable +=
+                    u32::from(self.arcs.distance::<T>(self.row, vertex).to_f64() < f64::INFINITY);
                 let parent = if vertex == source { source as i32 } else { UNATTACHED };
                 global::store(self.tree + u64::from(vertex) * 4, parent);
                 vertex += LANES;
@@ -126,7 +146,7 @@ impl<T: Weight> Search<'_, T> {
         // SAFETY: as in `grow`; the heads of one row differ, so lanes do not collide.
         unsafe {
             let count: u32 = global::load(arcs.list(tail_row, 0));
-            let to_tail = arcs.distance::<T>(self.row, tail);
+            let to_tail = arcs.distance::<T>(self.row, tail).to_f64();
             let listed = count <= arcs.capacity;
             let count = if listed { count } else { arcs.n };
             let mut first = 0;
@@ -138,8 +158,9 @@ impl<T: Weight> Search<'_, T> {
                         head = global::load(arcs.list(tail_row, 1 + head));
                     }
                     if global::load::<i32>(self.tree + u64::from(head) * 4) == UNATTACHED {
-                        let weight = arcs.weight::<T>(tail_row, head);
-                        fits = self.fits(to_tail, weight, arcs.distance::<T>(self.row, head));
+                        let weight = arcs.weight::<T>(tail_row, head).to_f64();
+                        fits =
+                            self.fits(to_tail, weight, arcs.distance::<T>(self.row, head).to_f64());
                     }
                 }
                 let (rank, found) = warp::rank(fits);
@@ -157,8 +178,7 @@ impl<T: Weight> Search<'_, T> {
     #[inline(always)]
     fn fits(&mut self, to_tail: f64, weight: f64, to_head: f64) -> bool {
         let miss = to_tail + weight - to_head;
-        // Below 1, so that whole numbers that the type holds exactly add up exactly.
-        let rounding = (4.0 * T::EPSILON * to_tail.abs().max(to_head.abs())).min(0.5);
+        let rounding = arcs::rounding::<T>(to_tail.abs().max(to_head.abs()));
         let fits = miss.is_finite() && miss <= rounding.max(self.allowance);
         if !fits && miss.is_finite() {
             self.least_refused = self.least_refused.min(miss);

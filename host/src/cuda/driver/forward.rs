@@ -110,7 +110,8 @@ forwarders! {
         cuLinkComplete cuMemAllocAsync cuMemAllocManaged cuMemcpyDtoD_v2 cuMemcpyDtoH_v2
         cuMemcpyHtoD_v2 cuMemsetD16_v2 cuMemsetD32_v2 cuMemsetD8_v2 cuModuleGetFunction
         cuStreamCreateWithPriority cuStreamWaitEvent;
-    (a b c d): cuLinkCreate_v2 cuMemAdvise cuMemPrefetchAsync cuMemcpyAtoH_v2 cuMemcpyDtoDAsync_v2
+    (a b c d): cuLaunchKernelEx
+        cuLinkCreate_v2 cuMemAdvise cuMemPrefetchAsync cuMemcpyAtoH_v2 cuMemcpyDtoDAsync_v2
         cuMemcpyDtoHAsync_v2 cuMemcpyHtoA_v2 cuMemcpyHtoDAsync_v2 cuMemsetD16Async cuMemsetD32Async
         cuMemsetD8Async cuModuleGetGlobal_v2 cuOccupancyAvailableDynamicSMemPerBlock
         cuOccupancyMaxActiveBlocksPerMultiprocessor cuPointerGetAttributes;

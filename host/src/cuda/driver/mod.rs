@@ -2,6 +2,7 @@
 
 mod context;
 mod forward;
+mod launch;
 mod memory;
 mod module;
 mod queue;

@@ -6,7 +6,6 @@ use crate::cuda::ptx::Build;
 use crate::error::Result;
 use crate::raw::RawMatrix;
 use cust::sys::{self, CUevent_flags, CUmemorytype, CUstream_flags, CUstreamCaptureStatus};
-use ferrokern_kernels::kernel::Handle;
 use std::ffi::c_void;
 use std::ptr;
 
@@ -94,7 +93,7 @@ pub struct Queue {
 }
 
 impl Queue {
-    fn raw(&self) -> sys::CUstream {
+    pub(super) fn raw(&self) -> sys::CUstream {
         self.stream.0.cast()
     }
 
@@ -130,28 +129,6 @@ impl Queue {
         unsafe {
             call!(cuMemAllocAsync(&mut address, bytes, self.raw()))?;
             enqueue(address).and(call!(cuMemFreeAsync(address, self.raw())))
-        }
-    }
-
-    /// # Safety
-    ///
-    /// The grid and the memory are as `Params` asks, until the kernel has run.
-    pub unsafe fn launch<Params>(
-        &self,
-        kernel: Handle<Params>,
-        (wide, high): (u32, u32),
-        mut params: Params,
-    ) -> Result<()> {
-        let spec = &kernel.spec;
-        let function = self.bound.function(self.build, spec)?;
-        let mut arguments = [(&raw mut params).cast()];
-        let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
-        let (threads, shared, stream) = (spec.threads, spec.shared_bytes, self.raw());
-        // SAFETY: the caller's promise; the handle ties the kernel to its one parameter's type.
-        unsafe {
-            call!(cuLaunchKernel(
-                function, wide, high, 1, threads, 1, 1, shared, stream, arguments, extra
-            ))
         }
     }
 

@@ -9,7 +9,7 @@ use crate::paths::Fault;
 use crate::paths::method::{Method, Survey, wide_is_lossless, wide_scale};
 use ferrokern_kernels::entries::*;
 use ferrokern_kernels::kernel::Handle;
-use ferrokern_kernels::paths::blocked::{self, LARGE_SIDE, Phase};
+use ferrokern_kernels::paths::blocked::{self, LARGE_SIDE};
 use ferrokern_kernels::paths::convert::{self, Format};
 use ferrokern_kernels::paths::{Findings, Selection, survey};
 
@@ -158,14 +158,13 @@ impl<'a> Group<'a> {
             Tiling::new(self.site.graphs.n, self.len, self.site.gpu.primary.multiprocessors);
         let kernel = kernels[usize::from(tiling.side == LARGE_SIDE)];
         let panels = self.site.lease(self.len * tiling.panel_bytes(word_bytes))?;
-        for schedule in tiling.launches() {
+        let queue = self.site.queue;
+        for (schedule, blocks) in tiling.launches(queue.build.overlaps_launches()) {
             let (panels, findings) = (panels.address, self.findings.address);
-            self.launch(
-                kernel,
-                schedule.blocks(),
-                blocked::Params { graphs, panels, findings, schedule },
-            )?;
-            if schedule.phase == Phase::Extend {
+            let params = blocked::Params { graphs, panels, findings, schedule };
+            // SAFETY: as in `launch`; this kernel waits for the previous launch where it must.
+            unsafe { queue.launch_overlapping(kernel, (blocks, self.len as u32), params) }?;
+            if schedule.first_block > 0 {
                 report(f64::from(schedule.round) / f64::from(schedule.tiles))?;
             }
         }

@@ -7,9 +7,9 @@ use crate::cuda::scratch::Lease;
 use crate::element::Scalar;
 use crate::error::Result;
 use ferrokern_kernels::entries::*;
-use ferrokern_kernels::paths::{arcs, trees};
+use ferrokern_kernels::paths::{PASS_THREADS, arcs, parents, trees};
 
-/// A vertex with more useful arcs than this has its whole row read instead.
+/// A vertex with more useful arcs than this, or than a quarter of n, is read from the matrix.
 const MAX_LISTED_ARCS: usize = 255;
 /// The cells of the trees of one launch, so that progress is heard and a cancel is prompt.
 const CELLS_PER_LAUNCH: usize = 1 << 27;
@@ -19,6 +19,7 @@ pub struct Trees<'a> {
     predecessors: u64,
     weights: Lease<'a>,
     lists: Lease<'a>,
+    inbound: Lease<'a>,
     queues: Lease<'a>,
     capacity: usize,
     blocks: u32,
@@ -27,13 +28,18 @@ pub struct Trees<'a> {
 impl<'a> Trees<'a> {
     pub fn reserve(site: Site<'a>, predecessors: u64) -> Result<Self> {
         let (matrix, n) = (site.graphs.matrix, site.graphs.n);
-        let capacity = n.min(MAX_LISTED_ARCS);
+        let capacity = (n / 4).min(MAX_LISTED_ARCS);
         let blocks = pass_blocks(matrix.rows, site.gpu.primary.multiprocessors);
         Ok(Self {
             site,
             predecessors,
             weights: site.lease(matrix.dense_bytes())?,
             lists: site.lease(matrix.rows * (1 + capacity) * size_of::<u32>())?,
+            inbound: site.lease(parents::inbound_bytes(
+                matrix.rows,
+                capacity,
+                matrix.scalar.size(),
+            ))?,
             queues: site.lease((blocks * WARPS_PER_BLOCK) as usize * n * size_of::<u32>())?,
             capacity,
             blocks,
@@ -58,16 +64,24 @@ impl<'a> Trees<'a> {
             pitch: matrix.pitch as u64,
             weights: self.weights.address,
             lists: self.lists.address,
+            inbound: self.inbound.address,
             rows: matrix.rows as u64,
             n: n as u32,
             capacity: self.capacity as u32,
             // Among signed floats, rounding can make an arc that paths need look too heavy.
             prune: (non_negative || matrix.scalar == Scalar::I32).into(),
         };
-        let list = for_weight(matrix.scalar, [LIST_ARCS_I32, LIST_ARCS_F32, LIST_ARCS_F64]);
-        let grow = for_weight(matrix.scalar, [GROW_TREES_I32, GROW_TREES_F32, GROW_TREES_F64]);
-        // SAFETY: the solver has the graphs to itself, and `reserve` sized the leases for this grid.
-        unsafe { self.site.queue.launch(list, grid, arcs) }?;
+        let (queue, scalar) = (self.site.queue, matrix.scalar);
+        let outbound = for_weight(scalar, [LIST_ARCS_I32, LIST_ARCS_F32, LIST_ARCS_F64]);
+        let inbound = for_weight(scalar, [LIST_INBOUND_I32, LIST_INBOUND_F32, LIST_INBOUND_F64]);
+        let pick = for_weight(scalar, [PICK_PARENTS_I32, PICK_PARENTS_F32, PICK_PARENTS_F64]);
+        let grow = for_weight(scalar, [GROW_TREES_I32, GROW_TREES_F32, GROW_TREES_F64]);
+        let thread_for_each = |items: usize| (items.div_ceil(PASS_THREADS as usize) as u32, 1);
+        // SAFETY: the solver has the graphs to itself, and `reserve` sized the leases.
+        unsafe {
+            queue.launch(outbound, grid, arcs)?;
+            queue.launch(inbound, thread_for_each(matrix.rows), arcs)?;
+        }
 
         let warps = (self.blocks * WARPS_PER_BLOCK) as usize;
         let rows_per_launch = CELLS_PER_LAUNCH.div_ceil(n).next_multiple_of(warps);
@@ -81,7 +95,10 @@ impl<'a> Trees<'a> {
                 end_row: end as u64,
             };
             // SAFETY: as above.
-            unsafe { self.site.queue.launch(grow, grid, params) }?;
+            unsafe {
+                queue.launch(pick, thread_for_each((end - first) * n), params)?;
+                queue.launch(grow, grid, params)?;
+            }
             report(end as f64 / matrix.rows as f64)?;
         }
         Ok(())

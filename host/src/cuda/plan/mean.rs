@@ -149,13 +149,13 @@ impl Shape {
         let (pitch, rows) = (self.pitch * folds, self.rows.div_ceil(folds));
         let row_bytes = if folds > 1 { pitch } else { self.row_bytes };
         let vectors = row_bytes.div_ceil(VECTOR_BYTES);
-        let wanted = self.multiprocessors * tune("FK_COL_BLOCKS", 24);
+        let wanted = self.multiprocessors * tune("FK_COL_BLOCKS", 12);
 
         // Narrow strips need no slices, or fewer; with few rows they would leave threads idle.
         let across = if vectors <= threads / 4 {
             vectors
         } else {
-            let down = (rows / tune("FK_THREAD_ROWS", 16))
+            let down = (rows / tune("FK_THREAD_ROWS", 64))
                 .clamp(1, threads / tune("FK_ACROSS", LANES.into()));
             (threads >> down.ilog2()).min(vectors.next_power_of_two())
         };
