@@ -51,5 +51,15 @@ pub fn run(args: Args) -> Result<()> {
             println!("wrote {name}");
         }
     }
+    if args.check {
+        let (folder, path) =
+            (root.join("examples/custom-kernel/kernel"), root.join("target/ptx/example.ptx"));
+        let ptx = toolchain.compile(&folder, &[], Target::PORTABLE)?;
+        inspect::loadable(&ptx)?;
+        shell.write_file(&path, ptx)?;
+        toolchain.assemble(&path, Target::PORTABLE)?;
+        toolchain.lint(&folder, &[], Target::PORTABLE)?;
+        println!("the example kernel builds");
+    }
     Ok(())
 }
