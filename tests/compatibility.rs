@@ -145,7 +145,7 @@ fn add_and_mean_on_device_memory() -> Result<()> {
 #[test]
 fn paths_on_device_memory() -> Result<()> {
     let device = context()?.device()?;
-    let (stream, mut matrix) = (Stream::new(&device)?, Matrix::zeroed(&device, 3, 3)?);
+    let (stream, mut matrix) = (Stream::new(&device)?, Matrix::<f32>::zeroed(&device, 3, 3)?);
     assert!((matrix.rows(), matrix.cols()) == (3, 3) && matrix.pitch_bytes() >= 12);
     assert!(!matrix.as_ptr().is_null());
     stream.upload(MatRef::new(&WEIGHTS, 3, 3)?, &mut matrix)?;
