@@ -38,6 +38,8 @@ printf '\xef\xbb\xbfTrips\r\n\r\nDemand;"TO";From\r\n3; Station ;"Old Town"\r\n;
 expect 'MPI example, untidy file' '*time 5.500 minutes*' ./transit links.csv untidy.csv --generations 5
 printf 'from,to,demand\nMarket,Zoo,1\n' >unknown.csv
 exits_with=1 expect 'MPI example, unknown stop' '*unknown.csv:2: *"Zoo"' ./transit links.csv unknown.csv
+sed 's/Harbour,Market/Harbour,market/' links.csv >misspelt.csv
+exits_with=1 expect 'MPI example, misspelt stop' '*demand.csv:2: no links*' ./transit misspelt.csv demand.csv
 exits_with=1 FERROKERN_BACKEND=gpu expect 'an unknown back end' '*FERROKERN_BACKEND*' ./frames
 exits_with=1 FERROKERN_BACKEND=cuda expect 'Fortran stops without stat' '*STOP ferrokern: *' ./deliveries
 

@@ -73,7 +73,8 @@ static void bad_sizes(const fk::Context &context) {
     INVALID("one length", context.add(six, five, six));
     INVALID("too small", fk::view(six, 3, 3));
     INVALID("too small", fk::view(six, SIZE_MAX / 2 + 2, 4));
-    INVALID("in bytes", context.mean(fk::view(six, 2, 3, 4)));
+    INVALID("in bytes", fk::view(six, 1, 100, 4));
+    INVALID("in bytes", fk::view(six, 2, 3, 13));
     INVALID("each mean", context.mean(fk::view(six, 2, 3), FK_EACH_ROW, one));
     INVALID("square", context.floyd_warshall(six));
     INVALID("predecessors", context.floyd_warshall(fk::view(six, 2, 2), none));

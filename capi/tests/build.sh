@@ -37,16 +37,18 @@ fi
 log=$(cc -static -o "$programs/compatibility-static" "$tests/compatibility.c" "${fully_static[@]}" 2>&1) ||
     { echo "$log" >&2; exit 1; }
 c++ -std=c++17 "${strict[@]}" -Wconversion -Wshadow -o "$programs/binding-cpp" "$tests/binding.cpp" "${static[@]}"
-gfortran -std=f2018 "${strict[@]}" -Wno-compare-reals -fcheck=bounds -ffpe-trap=invalid,zero,overflow \
-    -static-libgfortran -o "$programs/binding-fortran" \
-    "$(pkg-config --variable=fortran_module ferrokern)" "$tests/binding.f90" "${shared[@]}"
+
+# cmake_build SOURCE BUILD OPTION...
+cmake_build() {
+    cmake -S "$1" -B "$2" -DCMAKE_PREFIX_PATH="$prefix" "${@:3}" >/dev/null
+    cmake --build "$2" --parallel 2 >/dev/null
+}
+cmake_build "$tests" tests
 
 cp -r "$root"/examples/{c,fortran,go,cpp-mpi} .
 make --silent --always-make -C c CC="cc -Werror"
 make --silent --always-make -C fortran FC="gfortran -Werror" LDFLAGS=-static-libgfortran
-cmake -S cpp-mpi -B cmake -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_COMPILER=mpicxx \
-    -DCMAKE_CXX_FLAGS="${strict[*]}" >/dev/null
-cmake --build cmake --parallel 2 >/dev/null
+cmake_build cpp-mpi cmake -DCMAKE_CXX_COMPILER=mpicxx -DCMAKE_CXX_FLAGS="${strict[*]}"
 
 # Go caches what pkg-config said for as long as a module's path stays the same. This one is new.
 cp -r "$(pkg-config --variable=go_module ferrokern)" module
@@ -55,5 +57,5 @@ go mod edit -replace ferrokern="$work/module" go/go.mod
 (cd module && go vet && go test -c -o "$programs/binding-go")
 (cd go && go vet && go build -buildvcs=false -o "$programs/service" && go test -c -o "$programs/service-test")
 
-cp c/frames c/frames-static fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
+cp tests/binding-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
 cp "$tests"/{checks.sh,ask_service.py,frameworks.py} "$programs"

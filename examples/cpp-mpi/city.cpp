@@ -6,6 +6,21 @@
 #include <random>
 #include <stdexcept>
 
+// Labels each stop with the first stop that links lead to from it.
+static std::vector<int> networks(const City &city) {
+    std::vector<int> labels(city.links.size(), -1);
+    for (int first = 0; first < static_cast<int>(labels.size()); first++) {
+        for (std::vector<int> waiting{first}; !waiting.empty();) {
+            const int stop = waiting.back();
+            waiting.pop_back();
+            if (labels[stop] >= 0) continue;
+            labels[stop] = first;
+            for (const auto &link : city.links[stop]) waiting.push_back(link.first);
+        }
+    }
+    return labels;
+}
+
 City read_city(const std::string &links_path, const std::string &demand_path) {
     City city;
     std::map<std::string, int> stops;
@@ -28,10 +43,15 @@ City read_city(const std::string &links_path, const std::string &demand_path) {
         for (const auto &[to, minutes] : city.links[from]) city.links[to].emplace(from, minutes);
     }
 
+    const std::vector<int> network = networks(city);
     for (const Entry &wish : read_table(demand_path, "demand")) {
         if (wish.value == 0 || wish.from == wish.to) continue;
         for (const std::string &name : {wish.from, wish.to}) {
             if (!stops.count(name)) throw std::runtime_error(wish.place + ": no link has the stop \"" + name + '"');
+        }
+        if (network[stops[wish.from]] != network[stops[wish.to]]) {
+            throw std::runtime_error(wish.place + ": no links lead from " + wish.from + " to " + wish.to +
+                                     "; is a stop of " + links_path + " spelt in two ways?");
         }
         city.demand.push_back({stops[wish.from], stops[wish.to], wish.value});
     }

@@ -46,8 +46,10 @@ template <class Array>
 auto view(Array &&array, std::size_t rows, std::size_t cols, std::size_t pitch_bytes = 0) {
     const auto whole = view(array);
     const std::size_t step = pitch_bytes ? pitch_bytes / sizeof *whole.data : cols;
-    const bool fits = rows == 0 || cols == 0 || step < cols /* the library explains pitches */ ||
-                      (cols <= whole.size() && rows - 1 <= (whole.size() - cols) / step);
+    detail::require(step >= cols && pitch_bytes % sizeof *whole.data == 0,
+                    "the pitch is in bytes: it must be whole elements, and at least a row");
+    const bool fits =
+        rows == 0 || cols == 0 || (cols <= whole.size() && rows - 1 <= (whole.size() - cols) / step);
     detail::require(whole.dense() && fits, "the array is too small for the matrix, or is padded");
     return decltype(view(array)){whole.data, rows, cols, pitch_bytes};
 }

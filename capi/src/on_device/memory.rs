@@ -74,8 +74,8 @@ pub unsafe extern "C" fn fk_cuda_malloc_pitch(
     }
 }
 
-/// Frees memory from fk_cuda_malloc or fk_cuda_malloc_pitch. Null is ignored, and any other pointer
-/// is an error. It may be called after `main` has returned.
+/// Waits for enqueued work, and frees memory from fk_cuda_malloc or fk_cuda_malloc_pitch. Null is
+/// ignored, and any other pointer is an error. It may be called after `main` has returned.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fk_cuda_free(pointer: *mut c_void, error: *mut fk_error) -> i32 {
     let free = || -> Result<()> {
