@@ -176,8 +176,8 @@ int32_t fk_cuda_malloc(const fk_context *context, size_t bytes, void **out, fk_e
 // the GPU. `*pitch_bytes` becomes the distance between them.
 int32_t fk_cuda_malloc_pitch(const fk_context *context, size_t rows, size_t row_bytes, void **out, size_t *pitch_bytes, fk_error *error);
 
-// Frees memory from fk_cuda_malloc or fk_cuda_malloc_pitch. Null is ignored, and any other pointer
-// is an error. It may be called after `main` has returned.
+// Waits for enqueued work, and frees memory from fk_cuda_malloc or fk_cuda_malloc_pitch. Null is
+// ignored, and any other pointer is an error. It may be called after `main` has returned.
 int32_t fk_cuda_free(void *pointer, fk_error *error);
 
 // Copies `rows` rows of `row_bytes`, in stream order, between arrays that do not overlap. A plain
