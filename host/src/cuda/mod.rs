@@ -52,6 +52,7 @@ pub use buffer::{Buffer, Matrix};
 pub use device::Device;
 pub use paths::PathOptions;
 pub use stream::Stream;
+pub(crate) use transfer::STAGED_FROM_BYTES;
 pub use view::{MatMut, MatRef};
 
 pub(crate) fn tune(name: &str, default: u64) -> u64 {

@@ -32,11 +32,12 @@ impl Partials {
             return queue.with_graph_memory(bytes, enqueue);
         }
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let slot = match slots.iter().position(|slot| slot.last_stream == queue.stream) {
-            Some(own) => slots.remove(own),
-            None if slots.len() == SLOTS => slots.remove(0),
+        let own = slots.iter().position(|slot| slot.last_stream == queue.stream);
+        let reused = own.or((slots.len() == SLOTS).then_some(0)).map(|index| slots.remove(index));
+        let slot = match reused.filter(|slot| slot.memory.bytes >= bytes) {
+            Some(slot) => slot,
             None => Slot {
-                memory: queue.bound.allocate(PARTIALS_BYTES)?,
+                memory: queue.bound.allocate(bytes.max(PARTIALS_BYTES))?,
                 last_stream: queue.stream,
                 released: queue.bound.new_event()?,
             },

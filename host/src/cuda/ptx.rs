@@ -38,7 +38,7 @@ impl Build {
 
     /// Whether its kernels can wait for the launch before them, and so may start early.
     pub fn overlaps_launches(self) -> bool {
-        self == Self::Hopper && super::tune("FK_PDL", 1) == 1
+        self == Self::Hopper
     }
 
     /// A module with one kernel. No kernel calls a function, so the header is all that it needs.

@@ -6,7 +6,6 @@
 use super::device::Gpu;
 use super::driver::{Bound, Direction, OwnedStream, Pinned, Queue};
 use super::pieces::{Pieces, copy_rows};
-use super::tune;
 use crate::error::Result;
 use crate::raw::RawMatrix;
 use rayon::prelude::*;
@@ -14,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Below this, waking the threads costs more than they gain.
-const STAGED_FROM_BYTES: usize = 8 << 20;
+pub const STAGED_FROM_BYTES: usize = 8 << 20;
 const PIECE_BYTES: usize = 2 << 20;
 const MAX_LANES: usize = 16;
 
@@ -38,7 +37,7 @@ impl Staging {
     fn new(bound: &Bound, lanes: usize) -> Result<Self> {
         Ok(Self {
             streams: (0..lanes).map(|_| bound.new_stream()).collect::<Result<_>>()?,
-            buffer: bound.allocate_pinned(lanes * tune("FK_PIECE", PIECE_BYTES as u64) as usize)?,
+            buffer: bound.allocate_pinned(lanes * PIECE_BYTES)?,
         })
     }
 }
@@ -65,17 +64,13 @@ impl Gpu {
         let reused = self.stagings.idle().pop();
         let staging = match reused {
             Some(staging) => staging,
-            None => Staging::new(
-                &queue.bound,
-                pool.current_num_threads().min(tune("FK_LANES", MAX_LANES as u64) as usize),
-            )?,
+            None => Staging::new(&queue.bound, pool.current_num_threads().min(MAX_LANES))?,
         };
-        let piece_bytes = tune("FK_PIECE", PIECE_BYTES as u64) as usize;
-        let (pieces, taken) = (Pieces::new(from, to, piece_bytes), AtomicUsize::new(0));
+        let (pieces, taken) = (Pieces::new(from, to, PIECE_BYTES), AtomicUsize::new(0));
         let lane = |(index, stream): (usize, &OwnedStream)| {
             let (queue, buffer) = (self.queue(stream.handle)?, &staging.buffer);
             while let Some((from, to)) = pieces.get(taken.fetch_add(1, Ordering::Relaxed)) {
-                let staged = from.dense_at(buffer.start.wrapping_add(index * piece_bytes));
+                let staged = from.dense_at(buffer.start.wrapping_add(index * PIECE_BYTES));
                 // SAFETY: the caller's promise; this thread alone has the piece and its buffer.
                 unsafe {
                     if direction == Direction::Upload {

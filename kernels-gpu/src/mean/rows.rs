@@ -3,7 +3,7 @@
 use super::sum::Summand;
 use super::{BATCH, Output, Span, THREADS};
 use crate::block;
-use crate::hardware::{VECTOR_BYTES, Vector, thread};
+use crate::hardware::{VECTOR_BYTES, Vector, global, thread};
 use crate::kernel::Kernel;
 use crate::span::Request;
 use core::marker::PhantomData;
@@ -31,7 +31,7 @@ impl<T: Summand> Kernel for Rows<T> {
     type Params = Params;
     const THREADS: u32 = THREADS;
     const SHARED_BYTES: u32 = block::reduce_shared_bytes::<T::Block>();
-    const REGISTERS: u32 = if T::LANES == 16 { 64 } else { 48 };
+    const REGISTERS: u32 = 48;
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
@@ -52,26 +52,26 @@ impl<T: Summand> Kernel for Rows<T> {
         let bytes = (params.row_bytes - skipped).min(params.segment_bytes.into()) as u32;
         let to = if row < params.rows { from + bytes } else { 0 };
 
-        let stride = group * VECTOR_BYTES as u32;
-        let mut offset = member * VECTOR_BYTES as u32;
-        let mut sum = T::Block::default();
+        // Only the first and the last vector can hold other bytes, or reach out of the span.
+        let last = to.saturating_sub(1) & !(VECTOR_BYTES as u32 - 1);
+        let (first_edge, takes_first) = match member {
+            0 => (0, to > 0),
+            _ => (last, member == 1 && last > 0),
+        };
         // SAFETY: loads stay in the span, the whole block reduces, and only real rows are stored.
         unsafe {
-            while offset < to {
-                let at = |step: usize| offset + step as u32 * stride;
-                let mut requests = [Request::ZEROS; BATCH];
-                unroll!(step < BATCH => {
-                    let address = (base + u64::from(at(step))) & !(VECTOR_BYTES - 1);
-                    requests[step] = span.request(address, u32::from(at(step) < to));
-                });
-                let mut batch = T::Thread::default();
-                unroll!(step < BATCH => {
-                    let vector = span.receive::<T>(requests[step]);
-                    let vector = trim::<T>(vector, from.saturating_sub(at(step)), to.saturating_sub(at(step)));
-                    batch = batch + T::total(vector);
-                });
-                sum = sum + batch.into();
-                offset = at(BATCH);
+            let request = |offset: u32, taken: bool| {
+                span.request((base + u64::from(offset)) & !(VECTOR_BYTES - 1), taken.into())
+            };
+            let edge_sum = |request: Request, offset: u32| -> T::Block {
+                let (from, to) = (from.saturating_sub(offset), to.saturating_sub(offset));
+                T::total(trim::<T>(span.receive::<T>(request), from, to)).into()
+            };
+            let edges = (request(first_edge, takes_first), request(last, group == 1 && last > 0));
+            let mut sum =
+                sum_between::<T>(base, last, member, group) + edge_sum(edges.0, first_edge);
+            if group == 1 {
+                sum = sum + edge_sum(edges.1, last);
             }
             sum = block::reduce_groups(sum, group, |a, b| a + b);
             if member == 0 && row < params.rows {
@@ -81,12 +81,29 @@ impl<T: Summand> Kernel for Rows<T> {
     }
 }
 
+/// One member's share of the vectors after the one at `base` and before the one at offset `last`.
+#[inline(always)]
+unsafe fn sum_between<T: Summand>(base: u64, last: u32, member: u32, group: u32) -> T::Block {
+    let (mut offset, stride) = (member * VECTOR_BYTES as u32, group * VECTOR_BYTES as u32);
+    let mut sum = T::Block::default();
+    while offset.max(VECTOR_BYTES as u32) < last {
+        let mut vectors: [Vector; BATCH] = [[0; 4]; BATCH];
+        unroll!(step < BATCH => {
+            if (step > 0 || offset > 0) && offset < last {
+                // SAFETY: the caller's promise that these vectors are in the span.
+                vectors[step] = unsafe { global::load(base + u64::from(offset)) };
+            }
+            offset += stride;
+        });
+        let [a, b, c, d] = vectors;
+        sum = sum + ((T::total(a) + T::total(b)) + (T::total(c) + T::total(d))).into();
+    }
+    sum
+}
+
 /// Zeroes the bytes outside `from..to`, which are padding or another segment's.
 #[inline(always)]
 fn trim<T>(vector: Vector, from: u32, to: u32) -> Vector {
-    if from == 0 && to >= VECTOR_BYTES as u32 {
-        return vector;
-    }
     let kept: u32 = ((1 << to.min(VECTOR_BYTES as u32)) - 1) >> from << from;
     core::array::from_fn(|word| {
         let bits = kept >> (4 * word) & 0xF;

@@ -21,10 +21,11 @@ pub struct Params {
     /// The same arcs by their heads, in [`inbound_bytes`](super::parents::inbound_bytes).
     pub inbound: u64,
     pub rows: u64,
+    /// An arc is left out if it is heavier, by more than this, than the distance between its ends.
+    /// With 0 that is exact. Signed floats need more: rounding can make a needed arc look heavy.
+    pub slack: f64,
     pub n: u32,
     pub capacity: u32,
-    /// Nonzero to leave out an arc that is heavier than the distance between its ends.
-    pub prune: u32,
 }
 
 impl Params {
@@ -46,7 +47,13 @@ impl Params {
     #[inline(always)]
     pub(super) fn is_useful<T: Weight>(&self, weight: T, distance: T) -> bool {
         let weight = weight.to_f64();
-        (weight < f64::INFINITY) & ((weight <= distance.to_f64()) | (self.prune == 0))
+        (weight < f64::INFINITY) & (weight <= distance.to_f64() + self.slack)
+    }
+
+    /// Whether a listed arc that misses a distance by this much is as good as any that is not.
+    #[inline(always)]
+    pub(super) fn trusts(&self, miss: f64) -> bool {
+        self.slack == 0.0 || miss <= self.slack
     }
 
     /// The address of the count of a row's list, for `slot` 0, or of one of its heads.

@@ -158,6 +158,6 @@ unsafe fn parent<T: Weight>(arcs: &Arcs, row: u64, head: u32) -> i32 {
                 (parent, least_miss) = (if nearer { tail as i32 } else { UNDECIDED }, miss);
             }
         }
-        parent
+        if listed && !arcs.trusts(least_miss) { UNDECIDED } else { parent }
     }
 }

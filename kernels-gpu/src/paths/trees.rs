@@ -52,6 +52,7 @@ impl<T: Weight> Kernel for GrowTrees<T> {
                 attached: 1,
                 allowance: 0.0,
                 least_refused: f64::INFINITY,
+                uses_lists: true,
                 weight: PhantomData,
             };
             // SAFETY: the warp stays together, and alone has this row and this queue.
@@ -78,6 +79,7 @@ struct Search<'a, T> {
     /// How far an arc may miss the distance to its head, beyond ordinary rounding.
     allowance: f64,
     least_refused: f64,
+    uses_lists: bool,
     weight: PhantomData<T>,
 }
 
@@ -125,12 +127,16 @@ impl<T: Weight> Search<'_, T> {
                 // Stuck: rounding hides the way on. The true path to each vertex left over leaves
                 // the tree by an arc that misses by at least this much, so allowing it is safe.
                 let least = warp::reduce(self.least_refused, f64::min);
-                if self.attached == before {
-                    // Only the debris of a graph that failed has no way on.
-                    if least == f64::INFINITY {
-                        break;
-                    }
+                if self.attached > before {
+                    continue;
+                }
+                if self.uses_lists && !self.arcs.trusts(least) {
+                    self.uses_lists = false;
+                } else if least < f64::INFINITY {
                     self.allowance = 2.0 * least;
+                } else {
+                    // Only the debris of a graph that failed has no way on.
+                    break;
                 }
             }
             if warp::lane() == 0 {
@@ -147,7 +153,7 @@ impl<T: Weight> Search<'_, T> {
         unsafe {
             let count: u32 = global::load(arcs.list(tail_row, 0));
             let to_tail = arcs.distance::<T>(self.row, tail).to_f64();
-            let listed = count <= arcs.capacity;
+            let listed = self.uses_lists && count <= arcs.capacity;
             let count = if listed { count } else { arcs.n };
             let mut first = 0;
             while first < count {

@@ -154,8 +154,7 @@ impl<'a> Group<'a> {
         graphs: Selection,
         report: Report<'_>,
     ) -> Result<()> {
-        let tiling =
-            Tiling::new(self.site.graphs.n, self.len, self.site.gpu.primary.multiprocessors);
+        let tiling = Tiling::new(self.site.graphs.n, self.site.gpu.primary.multiprocessors);
         let kernel = kernels[usize::from(tiling.side == LARGE_SIDE)];
         let panels = self.site.lease(self.len * tiling.panel_bytes(word_bytes))?;
         let queue = self.site.queue;

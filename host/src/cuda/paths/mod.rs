@@ -56,8 +56,8 @@ pub(super) struct Solver<'a> {
     site: Site<'a>,
     trees: Option<Trees<'a>>,
     failures: Vec<Failure>,
-    /// Whether no weight is known or feared to be negative.
-    non_negative: bool,
+    /// The most that any graph so far needs: see [`trees::slack`].
+    slack: f64,
 }
 
 impl<'a> Solver<'a> {
@@ -73,7 +73,7 @@ impl<'a> Solver<'a> {
     ) -> Result<Self> {
         let site = Site { gpu, queue, graphs };
         let trees = predecessors.map(|address| Trees::reserve(site, address)).transpose()?;
-        Ok(Self { site, trees, failures: Vec::new(), non_negative: true })
+        Ok(Self { site, trees, failures: Vec::new(), slack: 0.0 })
     }
 
     /// Returns the graphs that failed, in order. Its work has run by then.
@@ -100,7 +100,7 @@ impl<'a> Solver<'a> {
         {
             let mut report =
                 |fraction| self.site.report(progress, share + (0.99 - share) * fraction);
-            trees.grow(self.non_negative, &mut report)?;
+            trees.grow(self.slack, &mut report)?;
         }
         self.site.queue.finish()?;
         progress.report(1.0)?;
@@ -118,7 +118,7 @@ impl<'a> Solver<'a> {
             [SMALL_128_I32, SMALL_128_F32, SMALL_128_F64],
         ];
         let heaviest = ((safe_limit(matrix.scalar) - 1.0) / n as f64).floor();
-        self.non_negative = matrix.scalar == Scalar::I32;
+        self.slack = trees::slack(matrix.scalar, None);
         let deferred = self.site.lease((1 + count) * size_of::<u64>())?;
         deferred.zero(size_of::<u64>())?;
         let params = small::Params {
@@ -126,7 +126,7 @@ impl<'a> Solver<'a> {
             pitch: matrix.pitch as u64,
             count: count as u64,
             deferred: deferred.address,
-            lightest: if self.non_negative { 0.0 } else { -heaviest },
+            lightest: if matrix.scalar == Scalar::I32 { 0.0 } else { -heaviest },
             heaviest,
             n: n as u32,
         };
@@ -150,7 +150,7 @@ impl<'a> Solver<'a> {
         for (&graph, survey) in graphs.iter().zip(Group::new(self.site, graphs)?.survey()?) {
             match survey {
                 Ok(weights) => {
-                    self.non_negative &= weights.smallest >= 0.0;
+                    self.slack = self.slack.max(trees::slack(scalar, Some(&weights)));
                     let method = Method::first(scalar, n, &weights);
                     pending.entry(method).or_default().push((graph, weights));
                 }

@@ -6,6 +6,7 @@ use crate::cuda::plan::paths::{WARPS_PER_BLOCK, pass_blocks};
 use crate::cuda::scratch::Lease;
 use crate::element::Scalar;
 use crate::error::Result;
+use crate::paths::method::Survey;
 use ferrokern_kernels::entries::*;
 use ferrokern_kernels::paths::{PASS_THREADS, arcs, parents, trees};
 
@@ -13,6 +14,21 @@ use ferrokern_kernels::paths::{PASS_THREADS, arcs, parents, trees};
 const MAX_LISTED_ARCS: usize = 255;
 /// The cells of the trees of one launch, so that progress is heard and a cancel is prompt.
 const CELLS_PER_LAUNCH: usize = 1 << 27;
+
+/// The [`slack`](arcs::Params::slack) for a graph, or for one that was not surveyed.
+pub fn slack(scalar: Scalar, weights: Option<&Survey>) -> f64 {
+    /// Beyond this many roundings of the heaviest weight, the search reads every arc instead.
+    const ROUNDINGS: f64 = 64.0;
+    let epsilon = for_weight(scalar, [0.0, f32::EPSILON.into(), f64::EPSILON]);
+    match weights {
+        _ if epsilon == 0.0 => 0.0,
+        None => f64::INFINITY,
+        Some(weights) if weights.smallest >= 0.0 => 0.0,
+        Some(weights) => {
+            (ROUNDINGS * epsilon * weights.largest.max(-weights.smallest)).max(f64::MIN_POSITIVE)
+        }
+    }
+}
 
 pub struct Trees<'a> {
     site: Site<'a>,
@@ -53,11 +69,7 @@ impl<'a> Trees<'a> {
         unsafe { self.site.queue.copy(Direction::OnDevice, matrix, self.weights.matrix(matrix)) }
     }
 
-    pub fn grow(
-        &self,
-        non_negative: bool,
-        report: &mut dyn FnMut(f64) -> Result<()>,
-    ) -> Result<()> {
+    pub fn grow(&self, slack: f64, report: &mut dyn FnMut(f64) -> Result<()>) -> Result<()> {
         let (matrix, n, grid) = (self.site.graphs.matrix, self.site.graphs.n, (self.blocks, 1));
         let arcs = arcs::Params {
             distances: matrix.address(),
@@ -68,8 +80,7 @@ impl<'a> Trees<'a> {
             rows: matrix.rows as u64,
             n: n as u32,
             capacity: self.capacity as u32,
-            // Among signed floats, rounding can make an arc that paths need look too heavy.
-            prune: (non_negative || matrix.scalar == Scalar::I32).into(),
+            slack,
         };
         let (queue, scalar) = (self.site.queue, matrix.scalar);
         let outbound = for_weight(scalar, [LIST_ARCS_I32, LIST_ARCS_F32, LIST_ARCS_F64]);

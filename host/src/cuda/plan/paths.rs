@@ -1,13 +1,15 @@
 //! Chooses the tiles of a blocked solve, and the grids of the passes around it.
 
 use super::MAX_GRID_HEIGHT;
-use crate::cuda::tune;
 use ferrokern_kernels::paths::PASS_THREADS;
 use ferrokern_kernels::paths::blocked::{LARGE_SIDE, SMALL_SIDE};
 use ferrokern_kernels::paths::schedule::Schedule;
 use ferrokern_kernels::warp::LANES;
 
 pub const WARPS_PER_BLOCK: u32 = PASS_THREADS / LANES;
+
+/// How many blocks of a pass fit a multiprocessor, at 64 registers a thread.
+const BLOCKS_PER_MULTIPROCESSOR: usize = 4;
 
 /// The working memory of the graphs of a batch that are solved together.
 const GROUP_BYTES: usize = 256 << 20;
@@ -21,7 +23,7 @@ pub fn graphs_at_once(n: usize) -> usize {
 /// The blocks of a pass whose warps share `rows` rows: as many as the GPU holds at once, at most.
 pub fn pass_blocks(rows: usize, multiprocessors: u32) -> u32 {
     rows.div_ceil(WARPS_PER_BLOCK as usize)
-        .min(multiprocessors as usize * tune("FK_PASS", 4) as usize) as u32
+        .min(multiprocessors as usize * BLOCKS_PER_MULTIPROCESSOR) as u32
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,19 +34,22 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    pub fn new(n: usize, graphs: usize, multiprocessors: u32) -> Self {
-        let (n, graphs, multiprocessors) = (n as u64, graphs as u64, u64::from(multiprocessors));
-        let [small, large] = [SMALL_SIDE, LARGE_SIDE].map(|side| n.div_ceil(side.into()));
-        // Large tiles are a tenth faster for each cell, but their pivots take far longer to close.
-        let fills = large >= 4 && graphs * large * large >= 12 * multiprocessors;
-        let fits = (2 * large).pow(3) * 10 <= small.pow(3) * 11;
-        let side =
-            tune("FK_SIDE", (if fills && fits { LARGE_SIDE } else { SMALL_SIDE }).into()) as u32;
-        let tiles = n.div_ceil(side.into());
+    pub fn new(n: usize, multiprocessors: u32) -> Self {
+        let [small, large] = [SMALL_SIDE, LARGE_SIDE].map(|side| (n as u64).div_ceil(side.into()));
+        let per_multiprocessor = |tiles: u64| tiles * tiles / u64::from(multiprocessors);
+        // Large tiles are 5% faster for each cell, but only a large bulk hides their slow pivots.
+        let little_padding = (2 * large).pow(3) * 20 <= small.pow(3) * 21;
+        let (side, tiles) = match per_multiprocessor(large) >= 8 && little_padding {
+            true => (LARGE_SIDE, large),
+            false => (SMALL_SIDE, small),
+        };
         // A longer period saves traffic, but leaves fewer tiles in each launch.
-        let waves = graphs * tiles * tiles / (7 * multiprocessors);
-        let period = tune("FK_PERIOD", 1 << waves.min(tiles / 2).clamp(1, 4).ilog2());
-        Self { side, tiles: tiles as u32, period: period as u32 }
+        let period = match per_multiprocessor(tiles) {
+            ..8 => 1,
+            8..48 => 2,
+            _ => 4,
+        };
+        Self { side, tiles: tiles as u32, period }
     }
 
     /// The launches of a solve with their blocks. Where launches overlap, the bulk goes with the
@@ -54,8 +59,7 @@ impl Tiling {
         let launches = (0..=tiles).flat_map(move |round| {
             let first = Schedule { tiles, period, round, first_block: 0 };
             let [cross, bulk, all] = first.ends();
-            let cut =
-                if overlapping && round < tiles && tune("FK_CUT", 1) == 1 { cross } else { bulk };
+            let cut = if overlapping && round < tiles { cross } else { bulk };
             [(first, cut), (Schedule { first_block: cut, ..first }, all - cut)]
         });
         launches.filter(|&(_, blocks)| blocks > 0)
