@@ -76,6 +76,7 @@ fn failing_driver_falls_back(_: &Rig) {
     let context = started();
     emulator::fail(Some("cuLaunchKernel"), 1, 999);
     assert_falls_back(&context, ErrorKind::Driver, "999");
+    assert_eq!(solve_large(&context).backend(), Backend::Cuda);
 }
 
 fn bad_graph_is_no_reason_to_fall_back(_: &Rig) {

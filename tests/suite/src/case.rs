@@ -27,6 +27,8 @@ pub enum Runs {
     OnRequest,
     /// On the emulator, whose controls it uses.
     OnEmulator,
+    /// On the GPU, with device memory.
+    OnGpu,
     /// Where the machine has no driver.
     WithoutDriver,
 }

@@ -1,14 +1,22 @@
 //! Launches every kernel on the least work that reaches it, for compute-sanitizer.
 
-use crate::paths::batches::{self, TWO_TILES, count_for_large_tiles};
+use crate::paths::batches::{self, FOUR_TILES, count_for_large_tiles};
 use crate::paths::{BLOCKED, SIZES, Weights};
-use crate::rig::{Layout, Rig, Target};
+use crate::rig::{Layout, Memory, Rig};
 use crate::{add, mean};
-use ferrokern::{MeanElement, Weight};
+use ferrokern::{AddElement, MeanElement, Weight};
 use ferrokern_test_support::{Graph, Number, emulator};
 
 cases! {
-    OnDevice: runs;
+    OnGpu: on_little_work;
+    OnGpu: of_large_tiles;
+    OnEmulator: none_is_missed;
+}
+
+fn adds<T: Number + AddElement>(rig: &Rig) {
+    for offsets in [[0; 3], [1, 2, 3]] {
+        add::check::<T>(rig, 5003, offsets, 1);
+    }
 }
 
 fn means<T: Number + MeanElement>(rig: &Rig) {
@@ -17,49 +25,42 @@ fn means<T: Number + MeanElement>(rig: &Rig) {
     }
 }
 
-fn paths<T: Number + Weight>(rig: &Rig, large_tiles: &[Weights]) {
-    for n in &SIZES[..4] {
-        batches::check::<T>(
-            rig,
-            &[Weights::Full.graph(*n, 3.0, 1), Graph::ring(*n, -1.0)],
-            3,
-            false,
-        );
+fn paths<T: Number + Weight>(rig: &Rig) {
+    for &n in &SIZES[..4] {
+        batches::check::<T>(rig, &[Weights::Full.graph(n, 3.0, 1), Graph::ring(n, -1.0)], 3, false);
     }
     for weights in Weights::ALL {
-        batches::check::<T>(rig, &[weights.graph(BLOCKED, 3.0, 2)], 1, weights == Weights::Small);
-    }
-    for weights in large_tiles {
-        batches::check::<T>(
-            rig,
-            &[weights.graph(TWO_TILES, 3.0, 3)],
-            count_for_large_tiles(rig),
-            false,
-        );
+        let trees = matches!(weights, Weights::Small | Weights::Signed);
+        batches::check::<T>(rig, &[weights.graph(BLOCKED, 3.0, 2)], 1, trees);
     }
 }
 
-fn runs(rig: &Rig) {
-    for check in [
-        add::check::<u8>,
-        add::check::<i32>,
-        add::check::<i64>,
-        add::check::<f32>,
-        add::check::<f64>,
-    ] {
-        for offsets in [[0; 3], [1, 2, 3]] {
-            check(rig, 5003, offsets, 1);
-        }
+fn on_little_work(rig: &Rig) {
+    let adds = [adds::<u8>, adds::<i32>, adds::<i64>, adds::<f32>, adds::<f64>];
+    let means = [means::<u8>, means::<u16>, means::<i32>, means::<f32>, means::<f64>];
+    for run in adds.into_iter().chain(means).chain([paths::<i32>, paths::<f32>, paths::<f64>]) {
+        run(rig);
     }
-    for means in [means::<u8>, means::<u16>, means::<i32>, means::<f32>, means::<f64>] {
-        means(rig);
+}
+
+/// These run only on work that fills the GPU, so a sanitizer takes far longer over them.
+fn of_large_tiles(rig: &Rig) {
+    fn solve<T: Number + Weight>(rig: &Rig, weights: Weights) {
+        let graph = weights.graph::<T>(FOUR_TILES, 3.0, 3);
+        batches::check(rig, &[graph], count_for_large_tiles(rig), false);
     }
-    paths::<i32>(rig, &[Weights::Small, Weights::Full]);
-    paths::<f32>(rig, &[Weights::Full, Weights::Signed]);
-    paths::<f64>(rig, &[Weights::Full]);
-    if rig.target == Target::Emulated {
-        let mut missed = emulator::launches();
-        missed.retain(|_, &mut count| count == 0);
-        assert!(missed.is_empty(), "these kernels never ran: {:?}", missed.keys());
-    }
+    solve::<i32>(rig, Weights::Small);
+    solve::<i32>(rig, Weights::Full);
+    solve::<f32>(rig, Weights::Full);
+    solve::<f32>(rig, Weights::Signed);
+    solve::<f64>(rig, Weights::Full);
+}
+
+fn none_is_missed(rig: &Rig) {
+    let rig = &rig.in_memory(Memory::Device);
+    on_little_work(rig);
+    of_large_tiles(rig);
+    let mut missed = emulator::launches();
+    missed.retain(|_, &mut count| count == 0);
+    assert!(missed.is_empty(), "these kernels never ran: {:?}", missed.keys());
 }

@@ -77,6 +77,7 @@ fn list(target: Target) -> impl Iterator<Item = (String, &'static Case, Memory)>
             (Runs::InBothMemories | Runs::OnHost | Runs::InNewProcess, _)
             | (Runs::OnEmulator, Target::Emulated)
             | (Runs::WithoutDriver, Target::Cpu) => &[Memory::Host],
+            (Runs::OnGpu, Target::Gpu) => &[Memory::Device],
             _ => &[],
         };
         memories.iter().map(move |&memory| {

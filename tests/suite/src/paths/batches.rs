@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 cases! {
     InBothMemories: bad_graphs_among_good<i32, f32, f64>;
     InBothMemories: many_small_graphs<i32, f32, f64>;
-    InBothMemories: enough_for_large_tiles<i32, f32, f64>;
+    OnHost: enough_for_large_tiles<i32, f32, f64>;
     InBothMemories: more_graphs_than_are_solved_at_once;
     InBothMemories: empty_and_misshapen_batches;
 }
@@ -116,18 +116,18 @@ fn many_small_graphs<T: Number + Weight>(rig: &Rig) {
     }
 }
 
-/// Two large tiles wide, with so little to spare that a batch which fills the GPU uses them.
-pub const TWO_TILES: usize = 199;
+/// Near the least size that is solved in large tiles, given enough graphs to fill the GPU.
+pub const FOUR_TILES: usize = 451;
 
 pub fn count_for_large_tiles(rig: &Rig) -> usize {
-    if rig.target == Target::Cpu { 3 } else { driver::multiprocessors() }
+    if rig.target == Target::Cpu { 3 } else { (driver::multiprocessors() * 3).div_ceil(4) }
 }
 
 fn enough_for_large_tiles<T: Number + Weight>(rig: &Rig) {
     for weights in Weights::ALL {
         trying!("{weights:?}");
         let graphs: Vec<Graph<T>> =
-            (0..2).map(|seed| weights.graph(TWO_TILES, 3.0, seed)).collect();
+            (0..2).map(|seed| weights.graph(FOUR_TILES, 3.0, seed)).collect();
         assert_eq!(check(rig, &graphs, count_for_large_tiles(rig), false), 0);
     }
 }

@@ -55,7 +55,7 @@ fn many_rounds<T: Number + Weight>(rig: &Rig) {
     let sizes = match rig.target {
         Target::Cpu => [1100, 770, 515, 300],
         Target::Emulated => [645, 643, 385, 260],
-        Target::Gpu => [4201, 4096, 3001, 2049],
+        Target::Gpu => [7801, 5601, 3001, 2049],
     };
     for (weights, n) in Weights::ALL.into_iter().zip(sizes) {
         check_distances::<T>(rig, weights, n);
@@ -90,6 +90,8 @@ fn many_rounds_of_large_tiles(rig: &Rig) {
     let _tiny_gpu = emulator::set("multiprocessors", 1);
     check_distances::<f32>(rig, Weights::Small, 999);
     check_distances::<f32>(rig, Weights::Full, 503);
+    let launches = emulator::launches();
+    assert!(launches["TILE_128_U16"] > 0 && launches["TILE_128_F32"] > 0, "the tiles were small");
 }
 
 /// It cuts a round into launches at another place.
