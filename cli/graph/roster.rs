@@ -9,31 +9,50 @@ use indexmap::{IndexMap, IndexSet};
 
 /// Each spelling once. Spellings are compared only at the end, when there are few.
 #[derive(Default)]
-pub struct Roster(IndexSet<Box<str>, RandomState>);
+pub struct Roster {
+    spellings: IndexSet<Box<str>, RandomState>,
+    /// The index of each short spelling again, under a key that compares without a pointer to follow.
+    short: foldhash::HashMap<[u8; 16], usize>,
+}
+
+fn short_key(spelling: &str) -> Option<[u8; 16]> {
+    let mut key = [0; 16];
+    let [length, bytes @ ..] = &mut key;
+    bytes.get_mut(..spelling.len())?.copy_from_slice(spelling.as_bytes());
+    *length = spelling.len() as u8;
+    Some(key)
+}
 
 impl Roster {
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.spellings.len()
     }
 
     pub fn contains(&self, spelling: &str) -> bool {
-        self.0.contains(spelling)
+        self.spellings.contains(spelling)
     }
 
     pub fn enrol(&mut self, spelling: &str) -> Result<usize> {
-        if let Some(index) = self.0.get_index_of(spelling) {
+        let key = short_key(spelling);
+        let known = match &key {
+            Some(key) => self.short.get(key).copied(),
+            None => self.spellings.get_index_of(spelling),
+        };
+        if let Some(index) = known {
             return Ok(index);
         }
         ensure!(!spelling.is_empty(), "a vertex is missing");
 
-        Ok(self.0.insert_full(spelling.into()).0)
+        let (index, _) = self.spellings.insert_full(spelling.into());
+        self.short.extend(key.map(|key| (key, index)));
+        Ok(index)
     }
 
     /// Names the network's vertices and renumbers its arcs. Numbered vertices are sorted, so that
     /// the rows of a result come in their order; others stay in the order in which they were met.
     pub fn name(&self, network: &mut Network, rules: &Rules) {
-        let is_numbered = self.0.iter().all(|spelling| spelling.parse::<f64>().is_ok());
-        let mut spellings: Vec<_> = self.0.iter().enumerate().collect();
+        let is_numbered = self.spellings.iter().all(|spelling| spelling.parse::<f64>().is_ok());
+        let mut spellings: Vec<_> = self.spellings.iter().enumerate().collect();
         if is_numbered {
             let value = |spelling: &str| (spelling.parse().unwrap_or(f64::NAN), whole(spelling));
             spellings.sort_by(|(_, a), (_, b)| {

@@ -17,7 +17,7 @@ struct Npy {
 impl Npy {
     fn open(reader: Box<dyn Read>) -> Result<Self> {
         let reader = BufReader::with_capacity(1 << 16, reader);
-        let file = NpyFile::new(reader).map_err(cut_short).context("the .npy header is damaged")?;
+        let file = NpyFile::new(reader).ok().context("the .npy header is damaged or cut short")?;
         let shape = file.shape().iter().map(|&side| side as usize).collect();
         Ok(Self { is_column_major: file.order() == Order::Fortran, shape, file })
     }

@@ -66,7 +66,8 @@ fn a_doubtful_first_row_is_not_guessed() {
     assert_eq!(paths(file, "--header no").json()["vertices"], 5);
     paths("start,end\nend,home\n", "").fails(&["line 1", "--header no"]);
     paths("a,b,far\nb,c,5\n", "").fails(&["line 1", "\"b\" is also a vertex"]);
-    paths("x,y\nb,c,5\nc,d,1\n", "").noted("line 1 is too short");
+    paths("x,y\nb,c,5\nc,d,1\n", "").noted("line 1 is not as long");
+    paths("a,b,1\nb,c\n", "").fails(&["line 1", "also a vertex"]);
 }
 
 #[test]
@@ -119,6 +120,6 @@ fn a_bad_row_is_refused_with_its_line() {
 
 #[test]
 fn too_many_vertices_are_refused_before_the_end() {
-    let file: String = (0..510_000).map(|edge| format!("{edge} -{edge}1\n")).collect();
-    paths(file, "").fails(&["line 500000", "TB of memory"]);
+    let file: String = (0..210_000).map(|edge| format!("{edge} -{edge}1\n")).collect();
+    paths(file, "").fails(&["line 200000", "TB of memory"]);
 }

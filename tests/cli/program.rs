@@ -1,6 +1,7 @@
 //! What all commands share: usage, back ends and pipes. And `doctor`.
 
 use crate::run::{Folder, Outcome};
+use ferrokern_test_support::emulator;
 use std::io::Write;
 
 /// Hides any GPU from the driver.
@@ -49,7 +50,7 @@ fn cuda_never_falls_back_and_the_flag_beats_the_environment() {
         {
             let outcome = without_gpu(&folder, &format!("{command} {flag}"), default);
             assert_eq!(outcome.status, Some(status), "{command} {flag}: {outcome:?}");
-            assert_eq!(outcome.stderr.contains("GPU"), status == 1, "{outcome:?}");
+            assert_eq!(outcome.stderr.contains("driver"), status == 1, "{outcome:?}");
         }
     }
 }
@@ -67,6 +68,25 @@ fn doctor_checks_the_cpu_and_says_why_there_is_no_gpu() {
     ] {
         assert!(report.contains(line), "{line:?} in {report}");
     }
+}
+
+#[test]
+fn doctor_and_paths_use_a_driver_that_is_there() {
+    let folder = Folder::new().with("in", "a b 2\nb c 5\n");
+    std::os::unix::fs::symlink(emulator::path(), folder.path("libcuda.so.1")).unwrap();
+    let emulated = |arguments| {
+        let mut command = folder.command(arguments);
+        Outcome::of(
+            command.env("LD_LIBRARY_PATH", folder.path("")).env("FERROKERN_PTX", "portable"),
+            b"",
+        )
+    };
+    let report = emulated("doctor").quiet();
+    for line in ["CUDA 13.0", "ferrokern emulator", "sm_70", "paths on cuda      ok: i32 f32 f64"] {
+        assert!(report.contains(line), "{line:?} in {report}");
+    }
+    let route = emulated("paths in --backend cuda --json --from a --to c").json();
+    assert!(route["backend"] == "cuda" && route["distance"] == 7.0, "{route}");
 }
 
 #[test]

@@ -5,12 +5,12 @@ use super::columns::{Choice, Columns};
 use super::row::{Row, is_comment, is_missing};
 use crate::graph::{Network, Roster, Rules};
 use crate::read::lines::on_line;
-use crate::read::number::Numbers;
+use crate::read::number::{Numbers, is_number};
 use crate::terminal::quoted;
 use anyhow::{Context, Result, bail, ensure};
 
 /// A fraction of a second: too large a graph is refused soon, yet with a telling size.
-const EDGES_BETWEEN_CHECKS: usize = 500_000;
+const EDGES_BETWEEN_CHECKS: usize = 200_000;
 
 pub fn read(mut table: Table, choice: Option<&Choice>, rules: &Rules) -> Result<Network> {
     let columns = Columns::new(&table, choice, rules.meaning.unweighted)?;
@@ -63,10 +63,12 @@ fn doubts(table: &Table, columns: &Columns, names: &[String]) -> Vec<String> {
     let mut notes = Vec::new();
     if let Some(title) = table.sample()[..columns.skipped].last()
         && title.filled() > 1
-        && title.extent() < columns.width
+        && title.extent() != columns.width
     {
-        notes
-            .push(format!("line {} is too short for an edge, and was read as a title", title.line));
+        notes.push(format!(
+            "line {} is not as long as the edges, and was read as a title",
+            title.line
+        ));
     }
     if let Some(name) = names.iter().find(|name| is_missing(name)) {
         notes
@@ -86,10 +88,11 @@ fn check_skipped_rows(rows: &[&Row], columns: &Columns, roster: &Roster) -> Resu
     for row in &rows[..rows.len() - sure] {
         let ends = [row.cell(columns.from), row.cell(columns.to)];
         let vertices: Vec<_> = ends.into_iter().filter(|name| roster.contains(name)).collect();
-        if vertices.len() > sure && row.filled() > 1 && row.extent() <= columns.width {
+        let is_edge_sized = row.extent() <= columns.width || is_number(row.cell(columns.width));
+        if vertices.len() > sure && row.filled() > 1 && is_edge_sized {
             bail!(
                 "{}: this looks like a title or header, but {} is also a vertex; use --header no \
-                 if it is an edge, and otherwise --header yes",
+                 if it is an edge, --header yes if it is a header, or start it with #",
                 on_line(row.line),
                 quoted(vertices[0])
             );

@@ -145,7 +145,11 @@ fn prepare(mut line: &str, separator: Separator, input: &mut String) {
             let mut comments = starts.filter(|&start| line[..start].ends_with([' ', '\t']));
             line = &line[..comments.find(|&at| is_comment(&line[at..])).unwrap_or(line.len())];
         }
-        input.extend(line.chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
+        if line.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            input.push_str(line);
+        } else {
+            input.extend(line.chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
+        }
     } else if line.contains('"') {
         // A quote counts only at the very start of a cell.
         let pieces = line.split_inclusive(separator.character());
