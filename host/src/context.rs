@@ -138,8 +138,8 @@ impl Context {
     ///
     /// let mut graphs = [0, 5, 7, 0, /* and */ 0, -2, 1, 0];
     /// let batch = Context::new()?.floyd_warshall_batch(2, 2, &mut graphs, PathOptions::new())?;
-    /// let failures: Vec<_> = batch.failures().map(|(graph, error)| (graph, error.kind())).collect();
-    /// assert_eq!(failures, [(1, ErrorKind::NegativeCycle)]);
+    /// let failed: Vec<_> = batch.failures().map(|(graph, error)| (graph, error.kind())).collect();
+    /// assert_eq!(failed, [(1, ErrorKind::NegativeCycle)]);
     /// # Ok::<(), ferrokern::Error>(())
     /// ```
     pub fn floyd_warshall_batch<T: Weight>(

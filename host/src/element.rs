@@ -1,5 +1,6 @@
 //! The element types that each operation takes.
 
+use crate::error::{Result, try_zeroed};
 use std::fmt::{Debug, Display};
 
 /// An element type as a value. Everything below the public API takes this and is not generic, so
@@ -37,9 +38,12 @@ impl Scalar {
 }
 
 /// Unnameable outside the crate, which seals the traits below.
-pub trait Sealed: bytemuck::Pod {
+pub trait Sealed: Sized {
     #[doc(hidden)]
     const SCALAR: Scalar;
+
+    #[doc(hidden)]
+    fn zeros(len: usize) -> Result<Vec<Self>>;
 }
 
 /// A number that a view or a buffer can hold: `u8`, `u16`, `i32`, `i64`, `f32` or `f64`.
@@ -64,6 +68,10 @@ macro_rules! elements {
     ($($type:ty: $scalar:ident, $($operation:ident)*;)*) => {$(
         impl Sealed for $type {
             const SCALAR: Scalar = Scalar::$scalar;
+
+            fn zeros(len: usize) -> Result<Vec<Self>> {
+                try_zeroed(len)
+            }
         }
         impl Element for $type {}
         $(impl $operation for $type {})*

@@ -89,9 +89,9 @@ impl Span {
         // Shifts the bytes in from the top. Ending on a test of the address keeps the loop rolled.
         loop {
             at -= 1;
+            let inside = (self.start..self.end).contains(&at);
             // SAFETY: the byte is inside the span.
-            let byte: u8 =
-                if (self.start..self.end).contains(&at) { unsafe { global::load(at) } } else { 0 };
+            let byte: u8 = if inside { unsafe { global::load(at) } } else { 0 };
             (low, high) = (low << 8 | u64::from(byte), high << 8 | low >> 56);
             if at <= address {
                 return cast([low, high]);

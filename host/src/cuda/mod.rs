@@ -54,12 +54,3 @@ pub use paths::PathOptions;
 pub use stream::Stream;
 pub(crate) use transfer::STAGED_FROM_BYTES;
 pub use view::{MatMut, MatRef};
-
-pub(crate) fn tune(name: &str, default: u64) -> u64 {
-    static ON: std::sync::LazyLock<bool> =
-        std::sync::LazyLock::new(|| std::env::var("FK_TUNE").is_ok());
-    if !*ON {
-        return default;
-    }
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}

@@ -63,6 +63,7 @@ impl Graphs {
     }
 
     /// The number of add-and-compare steps in solving them all.
+    #[cfg(feature = "cuda")]
     pub fn relaxations(&self) -> f64 {
         self.count as f64 * (self.n as f64).powi(3)
     }

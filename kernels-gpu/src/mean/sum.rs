@@ -57,9 +57,9 @@ macro_rules! summands {
 summands! {
     u8: u32, i64, i128, |words: Vector, lane: usize| words[lane / 4] >> (lane % 4 * 8) & 0xFF, sum_bytes;
     u16: u32, i64, i128, |words: Vector, lane: usize| words[lane / 2] >> (lane % 2 * 16) & 0xFFFF;
-    i32: i64, i64, i128, |words, lane| cast::<_, [i32; 4]>(words)[lane as usize].into();
-    f32: f64, f64, f64, |words, lane| cast::<_, [f32; 4]>(words)[lane as usize].into();
-    f64: Guarded, Guarded, Guarded, |words, lane| cast::<_, [f64; 2]>(words)[lane as usize].into();
+    i32: i64, i64, i128, |words, lane: usize| cast::<_, [i32; 4]>(words)[lane].into();
+    f32: f64, f64, f64, |words, lane: usize| cast::<_, [f32; 4]>(words)[lane].into();
+    f64: Guarded, Guarded, Guarded, |words, lane: usize| cast::<_, [f64; 2]>(words)[lane].into();
 }
 
 /// Two bytes with each add, since one at a time is slower than memory.

@@ -39,10 +39,10 @@ impl Selection {
     #[inline(always)]
     unsafe fn graph(&self) -> u64 {
         let position = u64::from(thread::block_y());
-        // SAFETY: the caller's promise that the list is as long as the grid.
         let index = if self.list == 0 {
             position
         } else {
+            // SAFETY: the caller's promise that the list is as long as the grid.
             unsafe { global::load(self.list + position * 8) }
         };
         self.start + index * u64::from(self.n) * self.pitch

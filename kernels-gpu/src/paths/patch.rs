@@ -165,12 +165,10 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
             return;
         }
         // SAFETY: the caller's promise that the lines are there.
-        let (a, b): ([[S::Word; ROWS]; 2], [[S::Word; COLS]; 2]) = unsafe {
-            (
-                [self.y.read(columns), self.y.read(columns + Self::COLUMN_BYTES)],
-                [self.x.read(rows), self.x.read(rows + Self::ROW_BYTES)],
-            )
-        };
+        let a: [[_; ROWS]; 2] =
+            unsafe { [self.y.read(columns), self.y.read(columns + Self::COLUMN_BYTES)] };
+        // SAFETY: as above.
+        let b: [[_; COLS]; 2] = unsafe { [self.x.read(rows), self.x.read(rows + Self::ROW_BYTES)] };
         unroll!(i < ROWS => { unroll!(j < COLS => {
             let once = S::relax(self.words[i][j], a[0][i], b[0][j]);
             self.words[i][j] = S::relax(once, a[1][i], b[1][j]);

@@ -1,8 +1,7 @@
 //! Launches kernels.
 
 use super::queue::Queue;
-use super::status::call;
-use super::status::check;
+use super::status::{call, check};
 use crate::error::Result;
 use cust::sys::{CUfunction, CUresult, CUstream};
 use ferrokern_kernels::kernel::Handle;

@@ -5,7 +5,7 @@ use crate::cuda::driver::Direction;
 use crate::cuda::usage::Access::{Read, Write};
 use crate::cuda::view::{MatMut, MatRef, Resident};
 use crate::element::Element;
-use crate::error::{Error, Result, try_zeroed};
+use crate::error::{Error, Result};
 use crate::host_copy::{HostMatrix, copy_transposed};
 use crate::raw::RawMatrix;
 use crate::view::Oriented;
@@ -54,7 +54,7 @@ impl Stream {
     /// Downloads the elements, row after row.
     pub fn to_vec<'a, T: Element>(&self, from: impl Into<MatRef<'a, T>>) -> Result<Vec<T>> {
         let from = from.into();
-        let mut values = try_zeroed::<T>(from.resident.raw.len())?;
+        let mut values = T::zeros(from.resident.raw.len())?;
         self.download(from, values.as_mut_slice()).map(|()| values)
     }
 

@@ -1,7 +1,6 @@
 //! Chooses the kernels of a mean so that every shape is read in whole vectors by the whole GPU.
 
 use super::{MAX_GRID_HEIGHT, VECTOR_BYTES};
-use crate::cuda::tune;
 use crate::mean::Over;
 use crate::raw::RawMatrix;
 use ferrokern_kernels::mean::{
@@ -15,6 +14,19 @@ const MAX_PARTIALS: u64 = PARTIALS_BYTES as u64 / PARTIAL_BYTES;
 
 /// What a block reads at least, so that a small mean is one block and needs no second launch.
 const MIN_BLOCK_BYTES: u64 = 64 << 10;
+/// Enough blocks that the last few, which leave part of the GPU idle, hardly matter. A block of
+/// columns costs more to finish, so there are fewer.
+const ROW_BLOCKS_PER_MULTIPROCESSOR: u64 = 64;
+const COLUMN_BLOCKS_PER_MULTIPROCESSOR: u64 = 12;
+/// A row of this size keeps a block busy, so a mean of everything goes along the rows.
+const LONG_ROW_BYTES: u64 = 32 << 10;
+/// A row of so few elements is cheaper to read one by one than to cut out of vectors.
+const SHORT_ROW_COLS: u64 = 4;
+/// A row gets a thread for every so many bytes: a batch of vectors, and one at the edge.
+const MEMBER_BYTES: u64 = VECTOR_BYTES * (BATCH as u64 + 1);
+/// What a thread adds up in its columns before the block shares them among more threads.
+const THREAD_ROWS: u64 = 64;
+
 /// What a thread may add up before its accumulator could overflow.
 const MAX_THREAD_ROWS: u64 = 65536;
 const MAX_SEGMENT_BYTES: u64 = 1 << 30;
@@ -68,8 +80,7 @@ impl Plan {
             multiprocessors: multiprocessors.into(),
         };
         if total {
-            let long_rows =
-                shape.row_bytes >= tune("FK_LONG", 32 << 10) && shape.rows <= MAX_PARTIALS / 16;
+            let long_rows = shape.row_bytes >= LONG_ROW_BYTES && shape.rows <= MAX_PARTIALS / 16;
             if shape.rows == 1 || long_rows { shape.along_rows() } else { shape.down_columns() }
         } else if over == Over::EachColumn && shape.rows == 1 {
             // Each element is its own mean, as in a single column.
@@ -77,7 +88,7 @@ impl Plan {
                 .short_rows()
         } else if over == Over::EachColumn {
             shape.down_columns()
-        } else if shape.cols <= tune("FK_SHORT", 4) || shape.pitch <= VECTOR_BYTES {
+        } else if shape.cols <= SHORT_ROW_COLS || shape.pitch <= VECTOR_BYTES {
             shape.short_rows()
         } else {
             shape.along_rows()
@@ -114,14 +125,12 @@ impl Shape {
 
     fn along_rows(self) -> Plan {
         let Self { span, pitch, rows, row_bytes, .. } = self;
-        let batches = (row_bytes + tune("FK_ROUND", 0)) / tune("FK_GROUP_BYTES", 80) + 1;
-        let block_per_row = batches >= tune("FK_BLOCK_FROM", THREADS.into())
-            || (rows < 64 && batches > LANES.into());
+        let batches = row_bytes / MEMBER_BYTES + 1;
+        let block_per_row = batches >= THREADS.into() || (rows < 64 && batches > LANES.into());
         let group =
             if block_per_row { THREADS } else { (batches.next_power_of_two() as u32).min(LANES) };
 
-        // Enough blocks that the last few, which leave part of the GPU idle, hardly matter.
-        let wanted = (self.multiprocessors * tune("FK_ROW_BLOCKS", 64)).div_ceil(rows);
+        let wanted = (self.multiprocessors * ROW_BLOCKS_PER_MULTIPROCESSOR).div_ceil(rows);
         let segments =
             wanted.min(row_bytes / MIN_BLOCK_BYTES).max(row_bytes.div_ceil(MAX_SEGMENT_BYTES));
         let sweep = u64::from(THREADS) * VECTOR_BYTES * BATCH as u64;
@@ -149,14 +158,13 @@ impl Shape {
         let (pitch, rows) = (self.pitch * folds, self.rows.div_ceil(folds));
         let row_bytes = if folds > 1 { pitch } else { self.row_bytes };
         let vectors = row_bytes.div_ceil(VECTOR_BYTES);
-        let wanted = self.multiprocessors * tune("FK_COL_BLOCKS", 12);
+        let wanted = self.multiprocessors * COLUMN_BLOCKS_PER_MULTIPROCESSOR;
 
         // Narrow strips need no slices, or fewer; with few rows they would leave threads idle.
         let across = if vectors <= threads / 4 {
             vectors
         } else {
-            let down = (rows / tune("FK_THREAD_ROWS", 64))
-                .clamp(1, threads / tune("FK_ACROSS", LANES.into()));
+            let down = (rows / THREAD_ROWS).clamp(1, threads / u64::from(LANES));
             (threads >> down.ilog2()).min(vectors.next_power_of_two())
         };
         let (down, strips) = (threads / across, vectors.div_ceil(across));
@@ -223,60 +231,4 @@ impl Shape {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    /// A size from 1 to 2^bits, with every magnitude equally likely.
-    fn size(bits: u32) -> impl Strategy<Value = usize> {
-        (0..=bits).prop_flat_map(|bits| (1_usize << bits).div_ceil(2)..=1 << bits)
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 20_000,
-            rng_seed: RngSeed::Fixed(1),
-            max_global_rejects: 100_000,
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        /// Shapes too large for any test to allocate: up to 512 GiB.
-        #[test]
-        fn every_plan_keeps_to_the_limits_of_the_kernels(
-            rows in size(38),
-            cols in size(38),
-            padding in 0..70_usize,
-            wide in any::<bool>(),
-            over in prop::sample::select(vec![Over::All, Over::EachRow, Over::EachColumn]),
-            multiprocessors in 1..400_u32,
-        ) {
-            let size = if wide { 8 } else { 1 };
-            let pitch = (cols + padding) * size;
-            prop_assume!(rows.saturating_mul(pitch) <= 1 << 39);
-            let matrix = match wide {
-                true => RawMatrix::new(std::ptr::dangling::<f64>(), rows, cols, pitch),
-                false => RawMatrix::new(std::ptr::dangling::<u8>(), rows, cols, pitch),
-            };
-            let plan = Plan::new(matrix.unwrap(), over, 8, multiprocessors);
-
-            prop_assert!(plan.partial_bytes() <= PARTIALS_BYTES.max((rows * pitch) >> 13));
-            let (wide, high) = (u64::from(plan.grid.0), u64::from(plan.grid.1));
-            prop_assert!((1..1 << 31).contains(&wide) && (1..=MAX_GRID_HEIGHT).contains(&high));
-            match plan.pass {
-                Pass::ShortRows(pass) => prop_assert!(wide * short_rows::ROWS_PER_BLOCK >= pass.rows),
-                Pass::Rows(pass) => {
-                    let segments = u64::from(pass.segments);
-                    prop_assert!(segments * u64::from(pass.segment_bytes) >= pass.row_bytes);
-                    prop_assert!(wide * u64::from(THREADS / pass.group) >= pass.rows * segments);
-                }
-                Pass::Columns(pass) => {
-                    prop_assert!(wide * u64::from(pass.across) * VECTOR_BYTES >= pass.row_bytes);
-                    prop_assert!(high * pass.slice_rows >= pass.rows);
-                    prop_assert!(pass.slice_rows <= u64::from(THREADS / pass.across) * MAX_THREAD_ROWS);
-                }
-            }
-        }
-    }
-}
+mod tests;
