@@ -130,7 +130,7 @@ int32_t fk_add_f64(const fk_context *context, size_t n, const double *a, const d
 
 // fk_mean_T: writes 1, `rows` or `cols` means to `out`, as `over` (an fk_over) says. Integer
 // sums are exact. Float sums are within 1e-12, relative to the mean of the magnitudes. NaN and
-// infinity propagate, padding is never read, and the mean of nothing is an error.
+// infinity propagate, padding has no effect, and the mean of nothing is an error.
 int32_t fk_mean_u8(const fk_context *context, size_t rows, size_t cols, const uint8_t *a, size_t pitch_bytes, int32_t over, double *out, fk_error *error);
 
 int32_t fk_mean_u16(const fk_context *context, size_t rows, size_t cols, const uint16_t *a, size_t pitch_bytes, int32_t over, double *out, fk_error *error);

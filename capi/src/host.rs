@@ -68,7 +68,7 @@ macro_rules! mean {
 mean! {
     /// fk_mean_T: writes 1, `rows` or `cols` means to `out`, as `over` (an fk_over) says. Integer
     /// sums are exact. Float sums are within 1e-12, relative to the mean of the magnitudes. NaN and
-    /// infinity propagate, padding is never read, and the mean of nothing is an error.
+    /// infinity propagate, padding has no effect, and the mean of nothing is an error.
     fk_mean_u8: u8,
     fk_mean_u16: u16,
     fk_mean_i32: i32,
