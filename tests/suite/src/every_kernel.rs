@@ -1,11 +1,14 @@
 //! Launches every kernel on the least work that reaches it, for compute-sanitizer.
 
-use crate::paths::batches::{self, FOUR_TILES, count_for_large_tiles};
-use crate::paths::{BLOCKED, SIZES, Weights};
+use crate::case::assert_fails;
+use crate::paths::sizes::size_for_large_tiles;
+use crate::paths::{BLOCKED, SIZES, Weights, batches};
 use crate::rig::{Layout, Memory, Rig};
 use crate::{add, mean};
-use ferrokern::{AddElement, MeanElement, Weight};
+use ferrokern::cuda::PathOptions;
+use ferrokern::{AddElement, ErrorKind, MeanElement, Weight};
 use ferrokern_test_support::{Graph, Number, emulator};
+use std::ops::ControlFlow;
 
 cases! {
     OnGpu: on_little_work;
@@ -43,17 +46,25 @@ fn on_little_work(rig: &Rig) {
     }
 }
 
-/// These run only on work that fills the GPU, so a sanitizer takes far longer over them.
+/// These run only on a graph that a sanitizer would take far too long over, so each solve is
+/// cancelled after three rounds. `paths::sizes::large_tiles` checks their results.
 fn of_large_tiles(rig: &Rig) {
-    fn solve<T: Number + Weight>(rig: &Rig, weights: Weights) {
-        let graph = weights.graph::<T>(FOUR_TILES, 3.0, 3);
-        batches::check(rig, &[graph], count_for_large_tiles(rig), false);
+    fn start<T: Number + Weight>(rig: &Rig, weights: Weights) {
+        let n = size_for_large_tiles();
+        let mut cells = rig.buffer(&weights.graph::<T>(n, 3.0, 3).weights);
+        let stop = |done| match done * (n as f64) < 1.5 * 128.0 {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        };
+        let result =
+            rig.stream().floyd_warshall_batch(1, n, &mut cells, PathOptions::new().progress(stop));
+        assert_fails(result, ErrorKind::Cancelled, "cancelled");
     }
-    solve::<i32>(rig, Weights::Small);
-    solve::<i32>(rig, Weights::Full);
-    solve::<f32>(rig, Weights::Full);
-    solve::<f32>(rig, Weights::Signed);
-    solve::<f64>(rig, Weights::Full);
+    start::<i32>(rig, Weights::Small);
+    start::<i32>(rig, Weights::Full);
+    start::<f32>(rig, Weights::Full);
+    start::<f32>(rig, Weights::Signed);
+    start::<f64>(rig, Weights::Full);
 }
 
 fn none_is_missed(rig: &Rig) {

@@ -1,18 +1,18 @@
 //! Batches, in which one bad graph must not spoil the others.
 
 use super::check::Outcome;
-use super::{SIZES, Weights, huge_unit, spread};
+use super::{BLOCKED, SIZES, Weights, huge_unit, spread};
 use crate::case::assert_invalid;
 use crate::rig::{Memory, Rig, Target};
 use ferrokern::{BatchReport, PathOptions, Result, Weight, cuda};
 use ferrokern_test_support::paths::{self, Tolerance};
-use ferrokern_test_support::{Graph, Number, driver};
+use ferrokern_test_support::{Graph, Number};
 use std::collections::BTreeMap;
 
 cases! {
     InBothMemories: bad_graphs_among_good<i32, f32, f64>;
     InBothMemories: many_small_graphs<i32, f32, f64>;
-    OnHost: enough_for_large_tiles<i32, f32, f64>;
+    OnHost: several_blocked_graphs<i32, f32, f64>;
     InBothMemories: more_graphs_than_are_solved_at_once;
     InBothMemories: empty_and_misshapen_batches;
 }
@@ -116,19 +116,11 @@ fn many_small_graphs<T: Number + Weight>(rig: &Rig) {
     }
 }
 
-/// Near the least size that is solved in large tiles, given enough graphs to fill the GPU.
-pub const FOUR_TILES: usize = 451;
-
-pub fn count_for_large_tiles(rig: &Rig) -> usize {
-    if rig.target == Target::Cpu { 3 } else { (driver::multiprocessors() * 3).div_ceil(4) }
-}
-
-fn enough_for_large_tiles<T: Number + Weight>(rig: &Rig) {
+fn several_blocked_graphs<T: Number + Weight>(rig: &Rig) {
     for weights in Weights::ALL {
         trying!("{weights:?}");
-        let graphs: Vec<Graph<T>> =
-            (0..2).map(|seed| weights.graph(FOUR_TILES, 3.0, seed)).collect();
-        assert_eq!(check(rig, &graphs, count_for_large_tiles(rig), false), 0);
+        let graphs: Vec<Graph<T>> = (0..2).map(|seed| weights.graph(BLOCKED, 3.0, seed)).collect();
+        assert_eq!(check(rig, &graphs, rig.sized(3, 150), false), 0);
     }
 }
 

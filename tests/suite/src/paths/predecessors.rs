@@ -16,6 +16,7 @@ cases! {
     InBothMemories: zero_cycles_of_negative_arcs<i32, f32, f64>;
     InBothMemories: rounding_absorbs_most_arcs<f32, f64>;
     InBothMemories: fractions_of_both_signs<f32, f64>;
+    InBothMemories: long_descent<f32, f64>;
     InBothMemories: zero_cycles_that_round<f32, f64>;
     OnHost: column_major<i32, f32, f64>;
     OnHost: corrupt_predecessors_are_an_error;
@@ -94,6 +95,24 @@ fn fractions_of_both_signs<T: Number + Weight>(rig: &Rig) {
     for side in [4, 10, 13] {
         let graph = roads::<T>(side, 6, |rng| 0.01 + rng.f64()).tilted(7, |rng| rng.f64() * 100.0);
         distances(rig, &graph, cancelling::<T>());
+    }
+}
+
+/// Distances grow so far beyond any weight that their rounding dwarfs that of the arcs.
+fn long_descent<T: Number + Weight>(rig: &Rig) {
+    const DROP: f64 = 1000.3;
+    for n in [120, 400] {
+        let mut rng = Rng::with_seed(8);
+        let pairs = (1..=2).flat_map(|step| (step..n).map(move |to| (to - step, to)));
+        let arcs = pairs.flat_map(|(high, low)| {
+            let steps = (low - high) as f64;
+            // One double step is nearly as long as two single ones.
+            let mut level = || steps * (1.0 + rng.f64() / 100.0);
+            [(high, low, level() - steps * DROP), (low, high, level() + steps * DROP)]
+        });
+        let rounding = Tolerance::rounding::<T>();
+        let tolerance = Tolerance { absolute: rounding.relative * n as f64 * DROP, relative: 0.0 };
+        distances(rig, &Graph::<T>::from_arcs(n, arcs).shuffled(9), tolerance);
     }
 }
 

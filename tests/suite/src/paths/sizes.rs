@@ -5,13 +5,14 @@ use super::{BLOCKED, Weights};
 use crate::rig::{Layout, Memory, Rig, Target};
 use ferrokern::{Context, Weight};
 use ferrokern_test_support::paths::{self, Tolerance};
-use ferrokern_test_support::{Graph, Number, emulator};
+use ferrokern_test_support::{Graph, Number, driver, emulator};
 
 cases! {
     InBothMemories: ring_at_each_tile_size<i32, f32, f64>;
     OnDevice: every_alignment_of_start_and_pitch<i32, f32, f64>;
     OnHost: many_rounds<i32, f32, f64>;
     OnEmulator: many_rounds_of_small_tiles;
+    OnDevice: large_tiles<i32, f32, f64>;
     OnEmulator: many_rounds_of_large_tiles;
     OnDevice: portable_build<i32, f32, f64>;
     OnDevice: large_with_predecessors;
@@ -83,6 +84,19 @@ fn many_rounds_of_small_tiles(rig: &Rig) {
         &Weights::Full.graph::<i32>(449, 2.5, 9),
         Tolerance::EXACT,
     );
+}
+
+/// Near the least size that is solved in large tiles, of which there must be eight for each
+/// multiprocessor.
+pub fn size_for_large_tiles() -> usize {
+    let tiles = (8 * driver::multiprocessors() - 1).isqrt() + 1;
+    tiles * 128 - 61
+}
+
+fn large_tiles<T: Number + Weight>(rig: &Rig) {
+    for weights in Weights::ALL {
+        check_distances::<T>(rig, weights, size_for_large_tiles());
+    }
 }
 
 /// Tile rows outside the cross fall several rounds behind.
