@@ -28,9 +28,13 @@ impl Names {
         (first..first + count).map(|number| number.to_string()).collect()
     }
 
-    /// One spelling for what is the same text: an accent may be stored apart from its letter.
+    /// One spelling for what is the same text: an accent may be stored apart from its letter, and
+    /// a pasted space may be a no-break one.
     pub fn normalized(name: &str) -> String {
-        name.trim().nfc().collect()
+        name.trim()
+            .nfc()
+            .map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c })
+            .collect()
     }
 
     /// What names that are probably meant to be the same have in common.

@@ -12,15 +12,13 @@ use indexmap::{IndexMap, IndexSet};
 pub struct Roster {
     spellings: IndexSet<Box<str>, RandomState>,
     /// The index of each short spelling again, under a key that compares without a pointer to follow.
-    short: foldhash::HashMap<[u8; 16], usize>,
+    short: foldhash::HashMap<u128, usize>,
 }
 
-fn short_key(spelling: &str) -> Option<[u8; 16]> {
-    let mut key = [0; 16];
-    let [length, bytes @ ..] = &mut key;
-    bytes.get_mut(..spelling.len())?.copy_from_slice(spelling.as_bytes());
-    *length = spelling.len() as u8;
-    Some(key)
+/// The bytes after a leading 1, which tells lengths apart.
+fn short_key(spelling: &str) -> Option<u128> {
+    let key = || spelling.bytes().fold(1, |key, byte| key << 8 | u128::from(byte));
+    (spelling.len() < size_of::<u128>()).then(key)
 }
 
 impl Roster {

@@ -81,6 +81,8 @@ fn letter_case_and_no_break_spaces() {
     for name in ["one-way.gr", "transit.txt"] {
         assert_eq!(distances(sample(name).replace(' ', "\u{a0}"), ""), distances(sample(name), ""));
     }
+    let pasted_once = sample("ferries.csv").replacen(' ', "\u{a0}", 1);
+    assert_eq!(distances(pasted_once, ""), distances(sample("ferries.csv"), ""));
 }
 
 #[test]

@@ -139,17 +139,16 @@ impl Splitter {
 /// Brings a line into the form that a CSV parser knows.
 fn prepare(mut line: &str, separator: Separator, input: &mut String) {
     input.clear();
-    if separator == Separator::Blank {
+    // Most lines have no quote, comment or unusual blank, and one pass with no branch shows it.
+    if line.bytes().fold(true, |plain, byte| plain & matches!(byte, b' ' | b'$'..=b'~')) {
+        input.push_str(line);
+    } else if separator == Separator::Blank {
         if line.contains('#') && !line.contains('"') {
             let starts = line.match_indices('#').map(|(start, _)| start);
             let mut comments = starts.filter(|&start| line[..start].ends_with([' ', '\t']));
             line = &line[..comments.find(|&at| is_comment(&line[at..])).unwrap_or(line.len())];
         }
-        if line.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-            input.push_str(line);
-        } else {
-            input.extend(line.chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
-        }
+        input.extend(line.chars().map(|c| if c.is_whitespace() { ' ' } else { c }));
     } else if line.contains('"') {
         // A quote counts only at the very start of a cell.
         let pieces = line.split_inclusive(separator.character());
