@@ -21,6 +21,12 @@ mod paths;
 mod rig;
 mod soak;
 
+/// The programs in the manual run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/rust.md")]
+mod manual {}
+
 pub use harness::run;
 pub use rig::Target;
 
