@@ -41,6 +41,11 @@ impl Build {
         self == Self::Hopper
     }
 
+    /// Whether one instruction relaxes two `u16`. If not, they are faster only than `f64`.
+    pub fn has_narrow_arithmetic(self) -> bool {
+        self == Self::Hopper
+    }
+
     /// A module with one kernel. No kernel calls a function, so the header is all that it needs.
     pub fn module(self, kernel: &str) -> Result<String> {
         const ENTRY: &str = ".visible .entry ";

@@ -188,6 +188,11 @@ pub fn add_min_halves(best: u32, a: u32, b: u32) -> u32 {
     super::add_min_halves_portably(best, a, b)
 }
 
+#[inline(always)]
+pub fn high_halves(upper: u32, lower: u32) -> u32 {
+    (upper & 0xFFFF_0000) | lower >> 16
+}
+
 /// Text goes nowhere: no kernel that the emulator runs prints.
 #[inline(always)]
 pub fn print(_line: &core::ffi::CStr) {}

@@ -50,8 +50,6 @@ pub const VECTOR_BYTES: u64 = 16;
 #[inline(always)]
 fn add_min_halves_portably(best: u32, a: u32, b: u32) -> u32 {
     let sum = a + b;
-    // A half keeps its top bit where `best >= sum`. Only a sum of 0x8000 or more could borrow.
-    let wins = ((best | 0x8000_8000) - (sum & 0x7FFF_7FFF)) & !sum & 0x8000_8000;
-    let mask = wins - (wins >> 15);
-    (sum & mask) | (best & !mask)
+    // The high halves decide a comparison of whole words, unless they are equal anyway.
+    target::high_halves(best.min(sum), (best << 16).min(sum << 16))
 }

@@ -254,6 +254,19 @@ pub fn add_min_halves(best: u32, a: u32, b: u32) -> u32 {
     super::add_min_halves_portably(best, a, b)
 }
 
+/// The high half of `upper` above the high half of `lower`.
+#[cfg(not(target_feature = "sm_90"))]
+#[inline(always)]
+pub fn high_halves(upper: u32, lower: u32) -> u32 {
+    let joined;
+    // SAFETY: it only moves bytes.
+    unsafe {
+        asm!("prmt.b32 {}, {}, {}, 0x7632;", out(reg32) joined, in(reg32) lower, in(reg32) upper,
+            options(pure, nomem));
+    }
+    joined
+}
+
 /// Prints a line through the driver, which shows it at the next synchronisation.
 #[inline(always)]
 pub fn print(line: &CStr) {

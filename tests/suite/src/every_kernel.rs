@@ -60,7 +60,7 @@ fn of_large_tiles(rig: &Rig) {
             rig.stream().floyd_warshall_batch(1, n, &mut cells, PathOptions::new().progress(stop));
         assert_fails(result, ErrorKind::Cancelled, "cancelled");
     }
-    start::<i32>(rig, Weights::Small);
+    start::<f64>(rig, Weights::Small);
     start::<i32>(rig, Weights::Full);
     start::<f32>(rig, Weights::Full);
     start::<f32>(rig, Weights::Signed);

@@ -146,12 +146,16 @@ impl<'a> Solver<'a> {
     /// Takes each graph from the cheapest method that may do to one whose result stands.
     fn climb(&mut self, graphs: &[u64], report: &mut dyn FnMut(f64) -> Result<()>) -> Result<()> {
         let (scalar, n) = (self.site.graphs.matrix.scalar, self.site.graphs.n);
+        let narrowing_pays = self.site.queue.build.has_narrow_arithmetic() || scalar == Scalar::F64;
         let mut pending = BTreeMap::<Method, Vec<(u64, Survey)>>::new();
         for (&graph, survey) in graphs.iter().zip(Group::new(self.site, graphs)?.survey()?) {
             match survey {
                 Ok(weights) => {
                     self.slack = self.slack.max(trees::slack(scalar, Some(&weights)));
-                    let method = Method::first(scalar, n, &weights);
+                    let method = match Method::first(scalar, n, &weights) {
+                        Method::Narrow if !narrowing_pays => Method::NonNegative,
+                        method => method,
+                    };
                     pending.entry(method).or_default().push((graph, weights));
                 }
                 Err(fault) => self.failures.push(Failure { graph: graph as usize, fault }),
