@@ -27,8 +27,9 @@ impl Numbers {
         if let Ok(whole) = text.parse::<i64>() {
             return Ok(whole as f64);
         }
+        let uses_points = self.chosen.or(self.seen) == Some(Mark::Point);
         let number = match text.parse::<f64>() {
-            Ok(number) if self.chosen.or(self.seen) == Some(Mark::Point) => number,
+            Ok(number) if uses_points || !text.contains('.') => number,
             _ => self.read_untidy(text)?,
         };
         // Otherwise 1e999 would silently mean "no edge".

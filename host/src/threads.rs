@@ -1,8 +1,13 @@
-//! The worker threads of a context.
+//! The worker threads of a context, and how threads take a lock.
 
 use crate::error::{Error, ErrorKind, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// A panic under a lock reaches its own caller; later callers need not add to it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A thread pool that starts on first use, and starts again in a forked child.
 #[derive(Debug)]

@@ -37,6 +37,8 @@ pub use print::print_line;
 
 // What follows is shared with the crate `ferrokern` of exactly this version, and is no public API.
 #[doc(hidden)]
+pub use hardware::VECTOR_BYTES;
+#[doc(hidden)]
 pub mod add;
 #[doc(hidden)]
 pub mod entries;

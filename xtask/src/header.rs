@@ -1,7 +1,6 @@
 //! `cargo xtask header`: generates the C header from the `capi` crate.
 
 use anyhow::{Error, Result, ensure};
-use std::path::Path;
 use xshell::{Shell, cmd};
 
 const HEADER: &str = "capi/include/ferrokern.h";
@@ -16,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let shell = Shell::new()?;
-    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    shell.change_dir(crate::root());
     let header = generate(&shell)?;
     if args.check {
         ensure!(shell.read_file(HEADER)? == header, "{HEADER} is stale: run `cargo xtask header`");

@@ -37,7 +37,7 @@ pub fn run(args: Args) -> Result<()> {
     let shell = Shell::new()?;
     // A prefix that cannot be written shows before the long build.
     shell.create_dir(&prefix.0)?;
-    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../capi"));
+    shell.change_dir(crate::root().join("capi"));
 
     cmd!(shell, "cargo build --release --package ferrokern-capi --package ferrokern-cli").run()?;
     let metadata = MetadataCommand::new().current_dir(shell.current_dir()).no_deps().exec()?;

@@ -6,6 +6,7 @@ mod install;
 mod ptx;
 
 use clap::Parser;
+use std::path::{Path, PathBuf};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -14,6 +15,11 @@ enum Task {
     GpuBundle(gpu_bundle::Args),
     Header(header::Args),
     Install(install::Args),
+}
+
+/// The top of the repository.
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
 fn main() -> anyhow::Result<()> {

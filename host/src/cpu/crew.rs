@@ -3,10 +3,10 @@
 //! Costs are estimates in steps: one step is the time of one vectorised relaxation.
 
 use crate::error::Result;
-use crate::threads::Threads;
+use crate::threads::{Threads, lock};
 use fearless_simd::Level;
 use rayon::ThreadPool;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 /// The cost of reading or writing one element in a pass over memory.
 pub(super) const PASS_COST: usize = 16;
@@ -96,11 +96,6 @@ impl<'a> Crew<'a> {
             self.meter.advance(unmetered * cost)
         })
     }
-}
-
-/// A panic in one task reaches the caller by itself; the others need not add to it.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Turns the cost of finished tasks into the fraction of the call that is done.

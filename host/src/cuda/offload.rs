@@ -38,8 +38,8 @@ impl<'a> Mirror<'a> {
 }
 
 impl Gpu {
-    /// Runs `work` on a stream of its own, and restores `outputs` if it
-    /// fails. It must take the backup before it writes to them.
+    /// Runs `work` on a stream of its own, and restores `outputs` if it fails. It must take the
+    /// backup before it writes to them.
     unsafe fn run_or_restore<T>(
         &self,
         outputs: &[RawMatrix],

@@ -3,7 +3,8 @@
 use super::driver::{Allocation, Event, Queue, StreamHandle};
 use super::plan::mean::PARTIALS_BYTES;
 use crate::error::Result;
-use std::sync::{Mutex, PoisonError};
+use crate::threads::lock;
+use std::sync::Mutex;
 
 /// With more streams than this, they take turns on the GPU.
 const SLOTS: usize = 8;
@@ -31,7 +32,7 @@ impl Partials {
         if queue.is_capturing()? {
             return queue.with_graph_memory(bytes, enqueue);
         }
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = lock(&self.0);
         let own = slots.iter().position(|slot| slot.last_stream == queue.stream);
         let reused = own.or((slots.len() == SLOTS).then_some(0)).map(|index| slots.remove(index));
         let slot = match reused.filter(|slot| slot.memory.bytes >= bytes) {

@@ -3,9 +3,10 @@
 use super::driver::{Allocation, Direction, Queue};
 use crate::error::{ErrorKind, Result, try_zeroed};
 use crate::raw::RawMatrix;
+use crate::threads::lock;
 use bytemuck::Pod;
 use std::ptr;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 /// Allocating takes longer than a small solve, so blocks up to this size are kept for the next.
 const KEPT_BLOCK_BYTES: usize = 64 << 20;
@@ -17,10 +18,6 @@ const SMALLEST_BLOCK_BYTES: usize = 4 << 10;
 pub struct Scratch(Mutex<Vec<Allocation>>);
 
 impl Scratch {
-    fn idle(&self) -> MutexGuard<'_, Vec<Allocation>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// At least `bytes` for the work of `queue`, with anything in them.
     pub fn lease<'a>(&'a self, queue: &'a Queue, bytes: usize) -> Result<Lease<'a>> {
         let size = match bytes {
@@ -28,7 +25,7 @@ impl Scratch {
             _ => bytes,
         };
         let reused = {
-            let mut idle = self.idle();
+            let mut idle = lock(&self.0);
             idle.iter().rposition(|block| block.bytes == size).map(|index| idle.remove(index))
         };
         let block = match reused {
@@ -44,7 +41,7 @@ impl Scratch {
             if error.kind() != ErrorKind::OutOfMemory {
                 return Err(error);
             }
-            let idle = std::mem::take(&mut *self.idle());
+            let idle = std::mem::take(&mut *lock(&self.0));
             if idle.is_empty() {
                 return Err(error);
             }
@@ -55,7 +52,7 @@ impl Scratch {
 
     /// Keeps a block, and returns those that must make room for it.
     fn keep(&self, block: Allocation) -> Vec<Allocation> {
-        let (mut idle, mut bytes) = (self.idle(), 0);
+        let (mut idle, mut bytes) = (lock(&self.0), 0);
         idle.push(block);
         let too_old = idle.iter().rposition(|block| {
             bytes += block.bytes;

@@ -8,9 +8,10 @@ use super::driver::{Bound, Direction, OwnedStream, Pinned, Queue};
 use super::pieces::{Pieces, copy_rows};
 use crate::error::Result;
 use crate::raw::RawMatrix;
+use crate::threads::lock;
 use rayon::prelude::*;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Below this, waking the threads costs more than they gain.
 pub const STAGED_FROM_BYTES: usize = 8 << 20;
@@ -20,12 +21,6 @@ const MAX_LANES: usize = 16;
 /// Idle buffers, kept because locking pages is slow.
 #[derive(Default)]
 pub struct Stagings(Mutex<Vec<Staging>>);
-
-impl Stagings {
-    fn idle(&self) -> MutexGuard<'_, Vec<Staging>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 /// A stream and a piece of `buffer` for each thread.
 struct Staging {
@@ -61,7 +56,7 @@ impl Gpu {
         }
         queue.finish()?;
         let pool = self.threads.pool()?;
-        let reused = self.stagings.idle().pop();
+        let reused = lock(&self.stagings.0).pop();
         let staging = match reused {
             Some(staging) => staging,
             None => Staging::new(&queue.bound, pool.current_num_threads().min(MAX_LANES))?,
@@ -85,7 +80,7 @@ impl Gpu {
             Ok(())
         };
         pool.install(|| staging.streams.par_iter().enumerate().with_max_len(1).try_for_each(lane))?;
-        self.stagings.idle().push(staging);
+        lock(&self.stagings.0).push(staging);
         Ok(())
     }
 }

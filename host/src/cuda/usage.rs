@@ -5,8 +5,9 @@
 
 use super::driver::{Event, OwnedStream, Queue};
 use crate::error::Result;
+use crate::threads::lock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -59,13 +60,9 @@ impl Use {
 pub struct Usage(Mutex<Vec<Use>>);
 
 impl Usage {
-    fn uses(&self) -> MutexGuard<'_, Vec<Use>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Makes `queue` wait for the work of other streams that conflicts with `access`.
     pub fn await_turn(&self, queue: &Queue, access: Access) -> Result<()> {
-        for earlier in self.uses().iter() {
+        for earlier in lock(&self.0).iter() {
             if (access == Access::Write || earlier.access == Access::Write)
                 && let Some(other) = earlier.pending()
                 && other.stream.handle != queue.stream
@@ -79,7 +76,7 @@ impl Usage {
 
     /// Notes work that has been enqueued after [`Self::await_turn`].
     pub fn note(&self, timeline: &Arc<Timeline>, access: Access) {
-        let mut uses = self.uses();
+        let mut uses = lock(&self.0);
         uses.retain(|earlier| {
             let same_stream = earlier.timeline.as_ptr() == Arc::as_ptr(timeline);
             let replaced = access == Access::Write || (same_stream && earlier.access == access);

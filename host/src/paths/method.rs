@@ -25,6 +25,13 @@ pub(crate) struct Survey {
     pub has_gaps: bool,
 }
 
+impl Survey {
+    /// The largest magnitude of a finite cell.
+    pub fn magnitude(&self) -> f64 {
+        self.largest.max(-self.smallest)
+    }
+}
+
 /// The arithmetic of one attempt at a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Method {
@@ -45,7 +52,7 @@ impl Method {
     pub fn first(scalar: Scalar, n: usize, weights: &Survey) -> Self {
         if weights.smallest < 0.0 {
             let limit = if scalar == Scalar::I32 { f64::from(1 << 24) } else { safe_limit(scalar) };
-            let longest_path = weights.largest.max(-weights.smallest) * n as f64;
+            let longest_path = weights.magnitude() * n as f64;
             if longest_path < limit { Self::Signed } else { Self::Wide }
         } else if weights.whole && weights.largest <= NARROW_MAX_WEIGHT {
             Self::Narrow

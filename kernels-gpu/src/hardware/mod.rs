@@ -42,6 +42,7 @@ pub fn cast<From: Plain, To: Plain>(value: From) -> To {
 /// 128 bits: the widest access that a thread can make.
 pub type Vector = [u32; 4];
 
+/// The bytes of the widest access.
 pub const VECTOR_BYTES: u64 = 16;
 
 /// The lesser of each 16-bit half of `best` and of `a + b`, for halves of at most `0x7FFF`, where

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Message;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use xshell::{Shell, cmd};
 
 const MAX_BYTES: u64 = 50_000_000;
@@ -72,7 +72,7 @@ fn built(messages: &str, target: &str) -> Result<PathBuf> {
 
 pub fn run(args: Args) -> Result<()> {
     let shell = Shell::new()?;
-    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    shell.change_dir(crate::root());
     // Nothing of an older build may be mistaken for this one.
     shell.remove_path("gpu-bundle")?;
     let bundle = shell.create_dir("gpu-bundle")?;

@@ -5,7 +5,7 @@ mod inspect;
 mod toolchain;
 
 use anyhow::{Result, ensure};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use toolchain::{Target, Toolchain};
 use xshell::Shell;
 
@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let shell = Shell::new()?;
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let root = crate::root();
     let toolchain = Toolchain::find(&shell, root.join("target/ptx"))?;
 
     if let (Some(folder), Some(out)) = (args.kernel_crate, args.out) {

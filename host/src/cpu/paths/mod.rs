@@ -9,12 +9,12 @@ mod solver;
 mod survey;
 mod trees;
 
-use super::crew::{Crew, PASS_COST, lock};
+use super::crew::{Crew, PASS_COST};
 use super::rows::ranges;
 use crate::error::{Error, ErrorKind, Result, try_zeroed};
+use crate::host_copy::HostMatrix;
 use crate::paths::{Failure, Graphs, Progress};
-use crate::raw::RawMatrix;
-use crate::threads::Threads;
+use crate::threads::{Threads, lock};
 use fearless_simd::Level;
 use solver::{Job, Solver};
 use std::sync::Mutex;
@@ -48,11 +48,10 @@ pub(super) unsafe fn floyd_warshall(
     crew.meter.watch(&mut watcher)?;
     let (cells, matrix) = (graphs.n * graphs.n, graphs.matrix);
     let mut held_trees = predecessors.as_ref().map(|all| try_zeroed(all.len())).transpose()?;
-    let held_bytes = if graphs.count == 1 { 0 } else { matrix.span() };
-    let mut held = try_zeroed::<u64>(held_bytes.div_ceil(8))?;
-    let start = if held.is_empty() { matrix.start } else { held.as_mut_ptr().cast() };
-    let results = Graphs { matrix: RawMatrix { start, ..matrix }, ..graphs };
-    // SAFETY: the caller's promise; `held` is as long as the batch, and aligned for any weight.
+    let hold = || HostMatrix::zeroed(matrix.rows, matrix.cols, matrix.scalar);
+    let held = (graphs.count > 1).then(hold).transpose()?;
+    let results = Graphs { matrix: held.as_ref().map_or(matrix, |held| held.raw), ..graphs };
+    // SAFETY: the caller's promise, and `held` has the shape of the batch.
     let failures = unsafe { solve_all(&mut crew, graphs, results, held_trees.as_deref_mut()) }?;
     crew.meter.finish()?;
 
@@ -60,7 +59,7 @@ pub(super) unsafe fn floyd_warshall(
         (0..graphs.count)
             .filter(|graph| failures.binary_search_by_key(graph, |failed| failed.graph).is_err())
     };
-    if !held.is_empty() {
+    if held.is_some() {
         for (from, to) in solved().map(|graph| (results.graph(graph), graphs.graph(graph))) {
             // SAFETY: a batch has no padding, and the two lie in different allocations.
             unsafe { to.start.copy_from_nonoverlapping(from.start, from.span()) };

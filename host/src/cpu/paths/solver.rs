@@ -132,15 +132,14 @@ impl Solver {
         }
 
         if let Some(predecessors) = job.predecessors.as_deref_mut() {
-            let longest_path = found.largest.max(-found.smallest) * n as f64;
+            let longest_path = found.magnitude() * n as f64;
             let is_exact = found.whole && longest_path * T::EPSILON < 0.5;
             // With negative weights, rounding round a cycle of weight zero can take a distance
             // below an arc that is needed, by up to one rounding for each vertex.
             let margin = if is_exact || found.smallest >= 0.0 {
                 0.0
             } else {
-                let Survey { largest, smallest, .. } = survey(crew, distances)?;
-                2.0 * T::EPSILON * n as f64 * largest.max(-smallest)
+                2.0 * T::EPSILON * n as f64 * survey(crew, distances)?.magnitude()
             };
             let solved = Solved {
                 n,

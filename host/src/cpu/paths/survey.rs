@@ -1,10 +1,11 @@
 //! One pass over a square matrix, to learn which method suits it.
 
 use super::number::{Length, convert};
-use crate::cpu::crew::{Crew, PASS_COST, lock};
+use crate::cpu::crew::{Crew, PASS_COST};
 use crate::cpu::rows::{Rows, ranges};
 use crate::error::Result;
 use crate::paths::method::Survey;
+use crate::threads::lock;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use std::sync::Mutex;

@@ -4,15 +4,16 @@ use super::forward::LIBRARY;
 use super::module::Kernels;
 use super::status::{call, last_failure};
 use crate::error::{Error, ErrorKind, Result};
+use crate::threads::lock;
 use cust::device::{Device, DeviceAttribute};
 use cust::sys::CUcontext;
 use std::marker::PhantomData;
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, Once};
 
 /// A GPU's primary context, which PyTorch and the CUDA runtime use too. It is kept, with the
-/// kernels loaded into it, until the process ends: making it again would take most of a second.
+/// kernels loaded into it, until the process ends: making it again is slow.
 #[derive(Debug)]
 pub struct Primary {
     context: CUcontext,
@@ -42,7 +43,7 @@ impl Primary {
         }
         watch_for_forks();
         refuse_after_fork()?;
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = lock(&OPEN);
         if let Some(primary) = open.iter().find(|primary| primary.ordinal == ordinal) {
             return Ok(primary);
         }

@@ -4,11 +4,12 @@ use super::context::Bound;
 use super::status::{call, last_failure};
 use crate::cuda::ptx::Build;
 use crate::error::Result;
+use crate::threads::lock;
 use cust::module::{Module, ModuleJitOption};
 use cust::sys::{CUfunction, CUfunction_attribute};
 use ferrokern_kernels::entries::SPECS;
 use ferrokern_kernels::kernel::Spec;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 /// A kernel has a module to itself, so that the driver compiles only what runs, and each with its
 /// own cap on registers.
@@ -33,7 +34,7 @@ impl Bound {
         if let Some(&(_, function)) = slot.get() {
             return Ok(function);
         }
-        let _alone = kernels.loading.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = lock(&kernels.loading);
         if let Some(&(_, function)) = slot.get() {
             return Ok(function);
         }

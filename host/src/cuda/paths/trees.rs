@@ -24,9 +24,7 @@ pub fn slack(scalar: Scalar, weights: Option<&Survey>) -> f64 {
         _ if epsilon == 0.0 => 0.0,
         None => f64::INFINITY,
         Some(weights) if weights.smallest >= 0.0 => 0.0,
-        Some(weights) => {
-            (ROUNDINGS * epsilon * weights.largest.max(-weights.smallest)).max(f64::MIN_POSITIVE)
-        }
+        Some(weights) => (ROUNDINGS * epsilon * weights.magnitude()).max(f64::MIN_POSITIVE),
     }
 }
 

@@ -4,9 +4,8 @@ pub mod mean;
 pub mod paths;
 
 use crate::raw::Addition;
-use ferrokern_kernels::add;
+use ferrokern_kernels::{VECTOR_BYTES, add};
 
-const VECTOR_BYTES: u64 = 16;
 /// The most blocks along a grid's second dimension.
 const MAX_GRID_HEIGHT: u64 = 65535;
 

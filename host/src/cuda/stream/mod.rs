@@ -50,11 +50,8 @@ impl Stream {
 
     /// Waits for its work, and reports a failure of that work.
     pub fn synchronize(&self) -> Result<()> {
-        self.finish(&self.device.0.queue(self.handle)?)
-    }
-
-    fn finish(&self, queue: &Queue) -> Result<()> {
-        self.timeline.as_ref().map_or_else(|| queue.finish(), |timeline| timeline.finish(queue))
+        let queue = self.device.0.queue(self.handle)?;
+        self.timeline.as_ref().map_or_else(|| queue.finish(), |timeline| timeline.finish(&queue))
     }
 
     /// Enqueues `work` behind whatever other streams still have to do with its memory.
