@@ -28,6 +28,8 @@ fn ferrokern_emulator_set(name: &str, value: u64) -> Option<u64> {
         "compute_capability" => &mut driver.settings.compute_capability,
         "driver_version" => &mut driver.settings.driver_version,
         "multiprocessors" => &mut driver.settings.multiprocessors,
+        "clock_khz" => &mut driver.settings.clock_khz,
+        "f64_ratio" => &mut driver.settings.f64_ratio,
         "every_result" => &mut driver.settings.every_result,
         "memory" => return Some(std::mem::replace(&mut driver.memory.limit, value as usize) as u64),
         _ => return None,

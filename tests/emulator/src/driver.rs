@@ -22,6 +22,8 @@ pub struct Settings {
     pub compute_capability: u64,
     pub driver_version: u64,
     pub multiprocessors: u64,
+    pub clock_khz: u64,
+    pub f64_ratio: u64,
     /// If not 0, every call does nothing but return it, as a stub library does.
     pub every_result: u64,
 }
@@ -29,7 +31,14 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         // With so few multiprocessors, small inputs reach the plans meant for large ones.
-        Self { compute_capability: 90, driver_version: 13000, multiprocessors: 2, every_result: 0 }
+        Self {
+            compute_capability: 90,
+            driver_version: 13000,
+            multiprocessors: 2,
+            clock_khz: 1_980_000,
+            f64_ratio: 2,
+            every_result: 0,
+        }
     }
 }
 

@@ -23,6 +23,10 @@ pub struct Primary {
     pub capability: (u32, u32),
     pub driver_version: (u32, u32),
     pub multiprocessors: u32,
+    /// The peak clock of a multiprocessor.
+    pub clock_khz: u32,
+    /// How many times faster it is in `f32` than in `f64`: 2 to 64 on today's GPUs.
+    pub f64_ratio: u32,
 }
 
 // SAFETY: the driver lets any thread use a context.
@@ -81,11 +85,23 @@ impl Primary {
             attribute(DeviceAttribute::ComputeCapabilityMinor)?,
         );
         let multiprocessors = attribute(DeviceAttribute::MultiprocessorCount)?;
+        let clock_khz = attribute(DeviceAttribute::ClockRate)?;
+        let f64_ratio = attribute(DeviceAttribute::SingleToDoublePrecisionPerfRatio)?;
         let driver_version = (version as u32 / 1000, version as u32 % 1000 / 10);
         // SAFETY: the pointer is to a local.
         unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, device.as_raw())) }?;
         let kernels = Kernels::default();
-        Ok(Self { context, kernels, ordinal, name, capability, driver_version, multiprocessors })
+        Ok(Self {
+            context,
+            kernels,
+            ordinal,
+            name,
+            capability,
+            driver_version,
+            multiprocessors,
+            clock_khz,
+            f64_ratio,
+        })
     }
 
     /// Makes this the thread's context until the guard drops, which restores the caller's.

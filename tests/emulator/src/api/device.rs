@@ -58,9 +58,11 @@ unsafe extern "C" fn cuDeviceGetName(name: *mut u8, room: i32, device: i32) -> C
 extern "C" fn cuDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32) -> Code {
     const MAX_SHARED_MEMORY_PER_BLOCK: u32 = 8;
     const MAX_PITCH_BYTES: u32 = 11;
+    const CLOCK_RATE: u32 = 13;
     const MULTIPROCESSOR_COUNT: u32 = 16;
     const COMPUTE_CAPABILITY_MAJOR: u32 = 75;
     const COMPUTE_CAPABILITY_MINOR: u32 = 76;
+    const SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: u32 = 87;
     const MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: u32 = 97;
     const MEMORY_POOLS_SUPPORTED: u32 = 115;
     initialized("cuDeviceGetAttribute", |driver| {
@@ -69,6 +71,8 @@ extern "C" fn cuDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32)
         let answer = match attribute {
             MAX_SHARED_MEMORY_PER_BLOCK => DEFAULT_SHARED_BYTES.into(),
             MAX_PITCH_BYTES => MAX_PITCH as u64,
+            CLOCK_RATE => driver.settings.clock_khz,
+            SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO => driver.settings.f64_ratio,
             MULTIPROCESSOR_COUNT => driver.settings.multiprocessors,
             COMPUTE_CAPABILITY_MAJOR => capability / 10,
             COMPUTE_CAPABILITY_MINOR => capability % 10,
