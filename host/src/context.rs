@@ -1,6 +1,6 @@
 //! The entry point for calls on host memory.
 
-use crate::backend::Report;
+use crate::backend::{Backend, Report};
 use crate::cpu;
 use crate::dispatch::Dispatcher;
 use crate::element::{AddElement, MeanElement, Weight};
@@ -9,7 +9,7 @@ use crate::host_copy::{HostMatrix, copy_transposed};
 use crate::mean::Over;
 use crate::paths::{BatchReport, Graphs, PathOptions};
 use crate::raw::{Addition, RawMatrix};
-use crate::settings::{ContextBuilder, Settings};
+use crate::settings::ContextBuilder;
 use crate::view::{MatMut, MatRef, Oriented};
 use std::sync::Arc;
 
@@ -20,6 +20,13 @@ use std::sync::Arc;
 /// so keep one rather than making one for each call.
 #[derive(Clone, Debug)]
 pub struct Context(Arc<Dispatcher>);
+
+impl ContextBuilder {
+    /// Makes the context. With [`Backend::Cuda`] it opens the GPU, and fails if it cannot.
+    pub fn build(self) -> Result<Context> {
+        Ok(Context(Arc::new(Dispatcher::new(self.resolve()?)?)))
+    }
+}
 
 impl Context {
     /// A context with the default settings.
@@ -32,8 +39,19 @@ impl Context {
         ContextBuilder::default()
     }
 
-    pub(crate) fn with(settings: Settings) -> Result<Self> {
-        Ok(Self(Arc::new(Dispatcher::new(settings)?)))
+    /// Where calls on host memory run.
+    pub fn backend(&self) -> Backend {
+        self.0.settings.backend
+    }
+
+    /// How many CPU threads a call may use: never 0.
+    pub fn threads(&self) -> usize {
+        self.0.threads.count()
+    }
+
+    /// The number of the GPU that it uses or would use, in the driver's order.
+    pub fn device_ordinal(&self) -> usize {
+        self.0.settings.device
     }
 
     /// Opens the GPU for calls on device memory, whatever the back end, or says why it cannot.
@@ -183,4 +201,13 @@ impl Context {
         let (report, failures) = unsafe { self.0.solve(graphs, options) }?;
         Ok(BatchReport { report, failures, scalar: graphs.matrix.scalar })
     }
+}
+
+/// How many GPUs the driver sees. It is 0 without a working driver, and without the feature `cuda`;
+/// [`Backend::Cuda`] then says why. The first call starts the driver, which takes a moment.
+pub fn gpu_count() -> usize {
+    #[cfg(feature = "cuda")]
+    return crate::cuda::gpu_count().unwrap_or(0);
+    #[cfg(not(feature = "cuda"))]
+    0
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 #[derive(Debug)]
 pub(crate) struct Dispatcher {
-    settings: Settings,
+    pub settings: Settings,
     pub threads: Arc<Threads>,
     #[cfg(feature = "cuda")]
     device: std::sync::OnceLock<Device>,

@@ -36,9 +36,9 @@ impl HostMatrix {
 
 /// Does `count` parts of a copy of `bytes`. It cannot fail: without threads it does them itself.
 pub fn in_parts(threads: &Threads, bytes: usize, count: usize, part: impl Fn(usize) + Sync) {
-    match (bytes >= THREADED_FROM_BYTES).then(|| threads.pool()) {
-        Some(Ok(pool)) => pool.install(|| (0..count).into_par_iter().for_each(&part)),
-        _ => (0..count).for_each(part),
+    match (bytes >= THREADED_FROM_BYTES).then(|| threads.pool()).flatten() {
+        Some(pool) => pool.install(|| (0..count).into_par_iter().for_each(&part)),
+        None => (0..count).for_each(part),
     }
 }
 

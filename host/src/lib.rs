@@ -44,7 +44,7 @@ mod threads;
 mod view;
 
 pub use backend::{Backend, Report};
-pub use context::Context;
+pub use context::{Context, gpu_count};
 pub use element::{AddElement, Element, MeanElement, Weight};
 pub use error::{Error, ErrorKind, Result};
 pub use mean::Over;

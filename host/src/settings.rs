@@ -1,10 +1,9 @@
 //! The settings of a context, from the builder and the environment.
 
 use crate::backend::Backend;
-use crate::context::Context;
 use crate::error::{Error, Result};
 
-/// Settings for a [`Context`].
+/// Settings for a [`Context`](crate::Context).
 ///
 /// ```
 /// use ferrokern::{Backend, Context};
@@ -17,13 +16,13 @@ use crate::error::{Error, Result};
 #[must_use]
 pub struct ContextBuilder {
     backend: Option<Backend>,
-    device: usize,
-    threads: usize,
+    device: Option<usize>,
+    threads: Option<usize>,
     portable_ptx: Option<bool>,
 }
 
 #[derive(Debug)]
-#[cfg_attr(not(feature = "cuda"), expect(dead_code, reason = "two of them choose a GPU"))]
+#[cfg_attr(not(feature = "cuda"), expect(dead_code, reason = "one of them chooses PTX"))]
 pub(crate) struct Settings {
     pub backend: Backend,
     pub device: usize,
@@ -39,15 +38,17 @@ impl ContextBuilder {
         self
     }
 
-    /// Which GPU to use, in the driver's order. The default is 0.
+    /// Which GPU to use, in the driver's order. The default is the environment variable
+    /// `FERROKERN_DEVICE`, or else 0.
     pub fn device(mut self, ordinal: usize) -> Self {
-        self.device = ordinal;
+        self.device = Some(ordinal);
         self
     }
 
-    /// How many CPU threads to use. The default, 0, is one for each processor.
+    /// How many CPU threads to use. The default, 0, is the environment variable
+    /// `FERROKERN_THREADS`, or else one for each processor.
     pub fn threads(mut self, count: usize) -> Self {
-        self.threads = count;
+        self.threads = (count > 0).then_some(count);
         self
     }
 
@@ -58,17 +59,22 @@ impl ContextBuilder {
         self
     }
 
-    /// Makes the context. With [`Backend::Cuda`] it opens the GPU, and fails if it cannot.
-    pub fn build(self) -> Result<Context> {
+    /// Fills in what the program left open.
+    pub(crate) fn resolve(self) -> Result<Settings> {
         let backend = setting(self.backend, "FERROKERN_BACKEND", str::parse)?;
         let portable_ptx = setting(self.portable_ptx, "FERROKERN_PTX", |name| {
             let portable = name.eq_ignore_ascii_case("portable").then_some(true);
             portable
                 .ok_or_else(|| Error::invalid(format!("{name:?} is no PTX build: use portable")))
         })?;
-        let Self { device, threads, .. } = self;
-        Context::with(Settings { backend, device, threads, portable_ptx })
+        let device = setting(self.device, "FERROKERN_DEVICE", whole_number)?;
+        let threads = setting(self.threads, "FERROKERN_THREADS", whole_number)?;
+        Ok(Settings { backend, device, threads, portable_ptx })
     }
+}
+
+fn whole_number(text: &str) -> Result<usize> {
+    text.parse().map_err(|_| Error::invalid(format!("{text:?} is no whole number from 0 up")))
 }
 
 /// What the program chose, or else the environment, or else the default.

@@ -1,6 +1,5 @@
 //! The worker threads of a context, and how threads take a lock.
 
-use crate::error::{Error, ErrorKind, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -31,33 +30,31 @@ impl Threads {
     }
 
     /// How many threads the pool has or will have, without starting it.
-    #[cfg(feature = "cuda")]
     pub fn count(&self) -> usize {
         static PROCESSORS: OnceLock<usize> = OnceLock::new();
         match self.wanted {
             0 => *PROCESSORS
                 .get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from)),
-            wanted => wanted,
+            wanted => wanted.min(rayon::max_num_threads()),
         }
     }
 
-    pub fn pool(&self) -> Result<&ThreadPool> {
+    /// `None` if the system starts no more threads. The calling thread then does the work.
+    pub fn pool(&self) -> Option<&ThreadPool> {
         let process = std::process::id();
         let started = match self.started.get() {
             Some(started) => started,
             None => {
                 let pool = ThreadPoolBuilder::new()
-                    .num_threads(self.wanted)
+                    .num_threads(self.count())
                     .thread_name(|index| format!("ferrokern-{index}"))
                     .build()
-                    .map_err(|cause| {
-                        Error::new(ErrorKind::OutOfMemory, format!("cannot start threads: {cause}"))
-                    })?;
+                    .ok()?;
                 let after_fork = Self::new(self.wanted);
                 self.started.get_or_init(|| Box::new(Started { process, pool, after_fork }))
             }
         };
-        if started.process == process { Ok(&started.pool) } else { started.after_fork.pool() }
+        if started.process == process { Some(&started.pool) } else { started.after_fork.pool() }
     }
 }
 

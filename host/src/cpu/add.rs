@@ -26,7 +26,7 @@ const BYTE_COST: usize = 2;
 /// The arrays are live host memory, and nothing else uses `out`.
 pub(super) unsafe fn add(level: Level, threads: &Threads, addition: Addition) -> Result<()> {
     let (scalar, len) = (addition.out.scalar, addition.out.len());
-    let mut crew = Crew::new(level, threads, len * scalar.size() * BYTE_COST)?;
+    let mut crew = Crew::new(level, threads, len * scalar.size() * BYTE_COST);
     crew.run(ranges(len, TASK_BYTES / scalar.size()), TASK_BYTES * BYTE_COST, |range| {
         // SAFETY: the ranges lie within the arrays and apart, and each arm has their type.
         unsafe {

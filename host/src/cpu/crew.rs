@@ -34,9 +34,10 @@ impl<'a> Crew<'a> {
     }
 
     /// Starts the pool only if `cost` is enough to share.
-    pub fn new(level: Level, threads: &'a Threads, cost: usize) -> Result<Self> {
-        let pool = (cost >= 2 * LEAST_SHARE).then(|| threads.pool()).transpose()?;
-        Ok(Self { pool, ..Self::alone(level) })
+    pub fn new(level: Level, threads: &'a Threads, cost: usize) -> Self {
+        let pool =
+            (cost >= 2 * LEAST_SHARE && threads.count() > 1).then(|| threads.pool()).flatten();
+        Self { pool, ..Self::alone(level) }
     }
 
     /// The most threads that will work on `tasks` tasks of `cost` each.

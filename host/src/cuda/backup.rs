@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::host_copy::{HostMatrix, THREADED_FROM_BYTES, in_parts};
 use crate::raw::RawMatrix;
 use crate::threads::Threads;
+use rayon::ThreadPool;
 use std::cell::OnceCell;
 use std::ops::RangeBounds;
 
@@ -24,8 +25,10 @@ impl<'a> Backup<'a> {
         Self { threads, originals, copies: OnceCell::new() }
     }
 
-    fn is_large(&self) -> bool {
-        self.originals.iter().any(|matrix| matrix.dense_bytes() >= THREADED_FROM_BYTES)
+    /// The pool, if the backup is large enough to need it.
+    fn pool(&self) -> Option<&'a ThreadPool> {
+        let large = self.originals.iter().any(|matrix| matrix.dense_bytes() >= THREADED_FROM_BYTES);
+        large.then(|| self.threads.pool()).flatten()
     }
 
     /// Takes the backup on other threads while this one does `work`, which leaves the originals
@@ -45,8 +48,8 @@ impl<'a> Backup<'a> {
                 });
             }
         };
-        let result = if self.is_large() {
-            threads.pool()?.in_place_scope(|scope| {
+        let result = if let Some(pool) = self.pool() {
+            pool.in_place_scope(|scope| {
                 scope.spawn(|_| take());
                 work()
             })
@@ -74,8 +77,8 @@ impl<'a> Backup<'a> {
 impl Drop for Backup<'_> {
     fn drop(&mut self) {
         // Returning a gigabyte to the system takes as long as the download did.
-        if self.is_large()
-            && let (Some(copies), Ok(pool)) = (self.copies.take(), self.threads.pool())
+        if let Some(copies) = self.copies.take()
+            && let Some(pool) = self.pool()
         {
             pool.spawn(|| drop(copies));
         }

@@ -50,6 +50,7 @@ mod view;
 
 pub use buffer::{Buffer, Matrix};
 pub use device::Device;
+pub(crate) use driver::gpu_count;
 pub use paths::PathOptions;
 pub use stream::Stream;
 pub(crate) use transfer::STAGED_FROM_BYTES;

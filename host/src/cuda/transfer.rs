@@ -50,12 +50,12 @@ impl Gpu {
         from: RawMatrix,
         to: RawMatrix,
     ) -> Result<()> {
-        if from.dense_bytes() < STAGED_FROM_BYTES {
+        let large = from.dense_bytes() >= STAGED_FROM_BYTES;
+        let Some(pool) = large.then(|| self.threads.pool()).flatten() else {
             // SAFETY: the caller's promise.
             return unsafe { copy_now(queue, direction, from, to) };
-        }
+        };
         queue.finish()?;
-        let pool = self.threads.pool()?;
         let reused = lock(&self.stagings.0).pop();
         let staging = match reused {
             Some(staging) => staging,
@@ -85,6 +85,9 @@ impl Gpu {
     }
 }
 
+/// # Safety
+///
+/// As for [`Gpu::transfer`].
 unsafe fn copy_now(
     queue: &Queue,
     direction: Direction,

@@ -19,6 +19,7 @@ mod mean;
 mod opening;
 mod paths;
 mod rig;
+mod settings;
 mod soak;
 
 /// The programs in the manual run as tests.
@@ -50,5 +51,6 @@ const MODULES: &[&[case::Case]] = &[
     paths::predecessors::CASES,
     paths::progress::CASES,
     paths::sizes::CASES,
+    settings::CASES,
     soak::CASES,
 ];

@@ -41,8 +41,9 @@ pub(super) unsafe fn mean(
 ) -> Result<()> {
     // Even the shortest row takes about as long as 32 bytes.
     let row_cost = if matrix.cols == 1 && matrix.is_dense() { 0 } else { 32 };
-    let threaded = matrix.rows * matrix.row_bytes().max(row_cost) >= THREADED_BYTES;
-    let means = Means { level, threaded };
+    let large = matrix.rows * matrix.row_bytes().max(row_cost) >= THREADED_BYTES;
+    let pool = large.then(|| threads.pool()).flatten();
+    let means = Means { level, threaded: pool.is_some() };
     // SAFETY: the caller's promise, and each arm has the matrix's type.
     let mut work = move || unsafe {
         match matrix.scalar {
@@ -54,7 +55,10 @@ pub(super) unsafe fn mean(
             Scalar::I64 => unreachable!("i64 is no MeanElement"),
         }
     };
-    if threaded { threads.pool()?.install(work) } else { work() }
+    match pool {
+        Some(pool) => pool.install(work),
+        None => work(),
+    }
 }
 
 #[derive(Clone, Copy)]

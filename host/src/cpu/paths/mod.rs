@@ -38,7 +38,7 @@ pub(super) unsafe fn floyd_warshall(
 ) -> Result<Vec<Failure>> {
     let watched = progress.is_watched();
     let mut watcher = |fraction| progress.report(fraction);
-    let mut crew = Crew::new(level, threads, graph_cost(graphs.n).saturating_mul(graphs.count))?;
+    let mut crew = Crew::new(level, threads, graph_cost(graphs.n).saturating_mul(graphs.count));
     if !watched {
         // SAFETY: the caller's promise.
         return unsafe { solve_all(&mut crew, graphs, graphs, predecessors) };

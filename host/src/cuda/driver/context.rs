@@ -38,15 +38,27 @@ static OPEN: Mutex<Vec<&'static Primary>> = Mutex::new(Vec::new());
 static STARTED: AtomicBool = AtomicBool::new(false);
 static FORKED: AtomicBool = AtomicBool::new(false);
 
+/// Starts the driver, and asks it how many GPUs there are.
+pub fn gpu_count() -> Result<usize> {
+    require_driver()?;
+    // SAFETY: it takes no pointer.
+    unsafe { call!(cuInit(0)) }?;
+    Ok(Device::num_devices().map_err(|_| last_failure("cuDeviceGetCount"))? as usize)
+}
+
+fn require_driver() -> Result<()> {
+    if let Err(cause) = &*LIBRARY {
+        let advice = "install the NVIDIA driver, or in a container pass the GPU in";
+        let message = format!("no NVIDIA driver was found: {advice} ({cause})");
+        return Err(Error::new(ErrorKind::Unavailable, message));
+    }
+    watch_for_forks();
+    refuse_after_fork()
+}
+
 impl Primary {
     pub fn open(ordinal: usize) -> Result<&'static Self> {
-        if let Err(cause) = &*LIBRARY {
-            let advice = "install the NVIDIA driver, or in a container pass the GPU in";
-            let message = format!("no NVIDIA driver was found: {advice} ({cause})");
-            return Err(Error::new(ErrorKind::Unavailable, message));
-        }
-        watch_for_forks();
-        refuse_after_fork()?;
+        require_driver()?;
         let mut open = lock(&OPEN);
         if let Some(primary) = open.iter().find(|primary| primary.ordinal == ordinal) {
             return Ok(primary);
@@ -64,13 +76,10 @@ impl Primary {
 
     fn retain(ordinal: usize) -> Result<Self> {
         let (mut version, mut context) = (0, ptr::null_mut());
+        let count = gpu_count()?;
         // SAFETY: the one pointer is to a local.
-        unsafe {
-            call!(cuInit(0))?;
-            call!(cuDriverGetVersion(&mut version))?;
-        }
-        let count = Device::num_devices().map_err(|_| last_failure("cuDeviceGetCount"))?;
-        if ordinal >= count as usize {
+        unsafe { call!(cuDriverGetVersion(&mut version)) }?;
+        if ordinal >= count {
             let message = format!("there is no GPU number {ordinal}: the driver sees {count}");
             return Err(Error::new(ErrorKind::Unavailable, message));
         }

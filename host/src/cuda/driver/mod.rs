@@ -8,6 +8,6 @@ mod module;
 mod queue;
 mod status;
 
-pub use context::{Bound, Primary};
+pub use context::{Bound, Primary, gpu_count};
 pub use memory::{Allocation, Pinned};
 pub use queue::{Direction, Event, OwnedStream, Queue, StreamHandle};
