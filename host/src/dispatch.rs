@@ -37,7 +37,7 @@ impl Dispatcher {
     #[cfg(feature = "cuda")]
     pub fn device(&self) -> Result<&Device> {
         if let Some(device) = self.device.get() {
-            return Ok(device);
+            return device.renewed();
         }
         let Settings { device, portable_ptx, .. } = self.settings;
         let device = Device::open(device, portable_ptx, self.threads.clone())?;

@@ -5,7 +5,7 @@ use crate::arguments::{Array, check_output};
 use crate::boundary::guard;
 use crate::context::{fk_context, resolve};
 use crate::outcome::{Outcome, Result, fk_error};
-use ferrokern::cuda::{Buffer, Matrix};
+use ferrokern::cuda::Matrix;
 use ferrokern::{MatMut, MatRef};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -38,7 +38,7 @@ pub unsafe extern "C" fn fk_cuda_malloc(
         guard(error, || {
             check_output("out", out)?;
             out.write(ptr::null_mut());
-            let buffer = Buffer::<u8>::zeroed(&resolve(context)?.device()?, bytes)?;
+            let buffer = Matrix::<u8>::shareable(&resolve(context)?.device()?, 1, bytes)?;
             if bytes > 0 {
                 out.write(hand_out(buffer.as_ptr(), buffer));
             }
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn fk_cuda_malloc_pitch(
             check_output("out", out)?;
             out.write(ptr::null_mut());
             check_output("pitch_bytes", pitch_bytes)?;
-            let matrix = Matrix::<u8>::zeroed(&resolve(context)?.device()?, rows, row_bytes)?;
+            let matrix = Matrix::<u8>::shareable(&resolve(context)?.device()?, rows, row_bytes)?;
             pitch_bytes.write(matrix.pitch_bytes());
             if rows > 0 && row_bytes > 0 {
                 out.write(hand_out(matrix.as_ptr(), matrix));

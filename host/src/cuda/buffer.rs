@@ -1,7 +1,7 @@
 //! Owned device memory.
 
 use super::device::Device;
-use super::driver::{Allocation, Direction};
+use super::driver::{Allocation, Backing, Direction, Purpose};
 use super::usage::Usage;
 use super::view::{MatMut, MatRef, Resident};
 use crate::element::Element;
@@ -21,54 +21,68 @@ struct Storage {
 }
 
 impl Storage {
-    /// Memory with anything in it. Several rows get the driver's pitch.
-    fn new<T: Element>(device: &Device, rows: usize, cols: usize) -> Result<Self> {
-        let mut raw = RawMatrix::new(ptr::dangling::<T>(), rows, cols, 0)?;
+    /// A copy of `values`, which has this shape, or else zeros. Several rows get the driver's pitch.
+    fn new<T: Element>(
+        device: &Device,
+        purpose: Purpose,
+        (rows, cols): (usize, usize),
+        values: Option<&[T]>,
+    ) -> Result<Self> {
+        let (mut raw, gpu) = (RawMatrix::new(ptr::dangling::<T>(), rows, cols, 0)?, &device.0);
         let mut allocation = None;
         if !raw.is_empty() {
-            let bound = device.0.primary.bind()?;
-            let (memory, pitch) = device.0.scratch.allocate(|| match rows {
-                1 => Ok((bound.allocate(raw.pitch)?, raw.pitch)),
-                _ => bound.allocate_rows(rows, raw.row_bytes()),
+            if rows > 1 {
+                raw.pitch = raw.pitch.next_multiple_of(gpu.primary.row_alignment);
+            }
+            let bytes = rows * raw.pitch;
+            gpu.run(|queue| {
+                let memory = gpu.scratch.allocate(|| queue.allocate(purpose, bytes))?;
+                raw.start =
+                    ptr::without_provenance_mut(allocation.insert(memory).address() as usize);
+                // SAFETY: the shapes are equal, and nothing else has the new memory.
+                unsafe {
+                    match values.map(|values| RawMatrix::of_slice(values)) {
+                        Some(from) => gpu.transfer(queue, Direction::Upload, from, raw),
+                        None => queue.zero(raw.address(), bytes),
+                    }
+                }
             })?;
-            (raw.start, raw.pitch) = (ptr::without_provenance_mut(memory.address as usize), pitch);
-            allocation = Some(memory);
         }
         Ok(Self { raw, allocation, usage: Usage::default(), device: device.clone() })
     }
 
-    fn zeroed(self) -> Result<Self> {
-        if let Some(memory) = &self.allocation {
-            // SAFETY: nothing else has the memory yet.
-            self.device.0.run(|queue| unsafe { queue.zero(memory.address, memory.bytes) })?;
-        }
-        Ok(self)
-    }
-
     fn resident(&self) -> Resident<'_> {
-        Resident { raw: self.raw, device: &self.device, usage: Some(&self.usage) }
+        let (usage, backing) = (Some(&self.usage), Backing::Present);
+        Resident { raw: self.raw, device: &self.device, usage, backing }
     }
 }
 
-/// An array in device memory. Dropping it waits for the GPU.
+impl Drop for Storage {
+    fn drop(&mut self) {
+        let Some(memory) = self.allocation.take() else { return };
+        match self.device.0.primary.bind() {
+            Ok(bound) => self.usage.free(&bound, memory),
+            Err(_) => memory.free_when_gpu_is_idle(),
+        }
+    }
+}
+
+/// An array in device memory. It may be dropped [while work on it is enqueued](super#freeing).
 #[derive(Debug)]
 pub struct Buffer<T>(Storage, PhantomData<T>);
 
 impl<T: Element> Buffer<T> {
     /// `len` zeros.
     pub fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        Ok(Self(Storage::new::<T>(device, 1, len)?.zeroed()?, PhantomData))
+        Ok(Self(Storage::new::<T>(device, Purpose::Array, (1, len), None)?, PhantomData))
     }
 
     /// A copy of `values`.
     pub fn from_slice(device: &Device, values: &[T]) -> Result<Self> {
-        let (storage, gpu) = (Storage::new::<T>(device, 1, values.len())?, &device.0);
-        if !values.is_empty() {
-            let (from, to) = (RawMatrix::of_slice(values), storage.raw);
-            // SAFETY: the lengths are equal, and nothing else has the new memory.
-            gpu.run(|queue| unsafe { gpu.transfer(queue, Direction::Upload, from, to) })?;
-        }
-        Ok(Self(storage, PhantomData))
+        Ok(Self(
+            Storage::new(device, Purpose::Array, (1, values.len()), Some(values))?,
+            PhantomData,
+        ))
     }
 
     /// The number of elements.
@@ -92,15 +106,21 @@ impl<T: Element> Buffer<T> {
     }
 }
 
-/// A row-major matrix in device memory, with the padding that the driver prefers. Dropping it
-/// waits for the GPU.
+/// A row-major matrix in device memory, with the padding that the driver prefers. It may be dropped
+/// [while work on it is enqueued](super#freeing).
 #[derive(Debug)]
 pub struct Matrix<T>(Storage, PhantomData<T>);
 
 impl<T: Element> Matrix<T> {
     /// A matrix of zeros.
     pub fn zeroed(device: &Device, rows: usize, cols: usize) -> Result<Self> {
-        Ok(Self(Storage::new::<T>(device, rows, cols)?.zeroed()?, PhantomData))
+        Ok(Self(Storage::new::<T>(device, Purpose::Array, (rows, cols), None)?, PhantomData))
+    }
+
+    /// As [`Self::zeroed`], in memory like `cudaMalloc`'s, which other processes and other GPUs can
+    /// map. Dropping it waits for the whole GPU. A single row has no padding.
+    pub fn shareable(device: &Device, rows: usize, cols: usize) -> Result<Self> {
+        Ok(Self(Storage::new::<T>(device, Purpose::Shareable, (rows, cols), None)?, PhantomData))
     }
 
     /// The number of rows.
@@ -132,8 +152,10 @@ impl<T: Element> Matrix<T> {
 macro_rules! owners {
     ($($owner:ident)*) => {$(
         impl<T: Element> $owner<T> {
-            /// Its device address, for other CUDA code. The host cannot read through it.
+            /// Its device address, for other CUDA code. The host cannot read through it. From
+            /// now on, dropping the array waits for the whole GPU.
             pub fn as_ptr(&self) -> *mut T {
+                self.0.usage.expose();
                 self.0.raw.start.cast()
             }
         }

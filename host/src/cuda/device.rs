@@ -1,6 +1,6 @@
 //! An open GPU.
 
-use super::driver::{Primary, Queue, StreamHandle};
+use super::driver::{PoolUser, Primary, Queue, StreamHandle};
 use super::partials::Partials;
 use super::ptx::Build;
 use super::scratch::Scratch;
@@ -8,9 +8,12 @@ use super::transfer::Stagings;
 use crate::error::Result;
 use crate::threads::Threads;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// An open GPU, from [`Context::device`](crate::Context::device). Clones share it.
+///
+/// After a `cudaDeviceReset` it fails with [`Unavailable`](crate::ErrorKind::Unavailable), as do its
+/// streams and buffers. The context then gives a new one.
 #[derive(Clone)]
 pub struct Device(pub(super) Arc<Gpu>);
 
@@ -22,6 +25,10 @@ pub(super) struct Gpu {
     pub partials: Partials,
     pub scratch: Scratch,
     pub stagings: Stagings,
+    /// What has taken its place since a reset.
+    successor: OnceLock<Device>,
+    /// It comes last, so that the memory above is back in the pools by then.
+    _pools: PoolUser,
 }
 
 impl Gpu {
@@ -30,12 +37,13 @@ impl Gpu {
         Ok(Queue { bound: self.primary.bind()?, stream, build: self.build })
     }
 
-    /// Runs `work` on a stream of its own, and waits for it.
+    /// Runs `work` on a stream of its own, and waits for it, also if it fails.
     pub fn run<T>(&self, work: impl FnOnce(&Queue) -> Result<T>) -> Result<T> {
         let bound = self.primary.bind()?;
         let stream = bound.new_stream()?;
         let queue = self.queue(stream.handle)?;
-        work(&queue).and_then(|result| queue.finish().map(|()| result))
+        let (result, finished) = (work(&queue), queue.finish());
+        result.and_then(|result| finished.map(|()| result))
     }
 }
 
@@ -49,7 +57,26 @@ impl Device {
             partials: Partials::default(),
             scratch: Scratch::default(),
             stagings: Stagings::default(),
+            successor: OnceLock::new(),
+            _pools: PoolUser(primary),
         })))
+    }
+
+    /// Itself or, if a caller has reset the GPU since, the same GPU opened again.
+    pub(crate) fn renewed(&self) -> Result<&Self> {
+        let mut device = self;
+        while let Some(successor) = device.0.successor.get() {
+            device = successor;
+        }
+        let gpu = &device.0;
+        if !gpu.primary.was_reset() {
+            return Ok(device);
+        }
+        gpu.scratch.clear();
+        gpu.partials.clear();
+        let portable = gpu.build == Build::Portable;
+        let successor = Self::open(gpu.primary.ordinal, portable, gpu.threads.clone())?;
+        Ok(gpu.successor.get_or_init(|| successor))
     }
 
     pub(crate) fn any_is_open() -> bool {
@@ -76,12 +103,12 @@ impl Device {
         self.0.build.target()
     }
 
-    /// Its free and total memory, in bytes.
+    /// Its free and total memory, in bytes. What the library keeps for later calls is not free.
     pub fn memory(&self) -> Result<(usize, usize)> {
         self.0.primary.bind()?.memory()
     }
 
-    /// Waits for all its streams.
+    /// Waits for all its streams. CUDA forbids that while any of them is being captured.
     pub fn synchronize(&self) -> Result<()> {
         self.0.primary.bind()?.synchronize()
     }

@@ -26,8 +26,15 @@
 //! # Order
 //!
 //! Calls take effect in the order in which the program made them, also across streams: one that
-//! uses a buffer waits, on the GPU, for conflicting work that another stream has on it. Dropping a
-//! buffer waits for the GPU. Foreign streams and pointers are the caller's to order.
+//! uses a buffer waits, on the GPU, for conflicting work that another stream has on it. Foreign
+//! streams and pointers are the caller's to order.
+//!
+//! # Freeing
+//!
+//! Dropping a buffer returns at once, and its memory is freed when the work on it has run. That
+//! needs the library to know all of that work. So the drop waits for the whole GPU instead if the
+//! buffer's pointer was taken, or if a stream that other code can reach has used it. It also waits
+//! on a GPU that has no memory pools. Neither kind of drop disturbs the capture of a graph.
 
 mod arrays;
 mod backup;

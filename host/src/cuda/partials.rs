@@ -1,9 +1,10 @@
 //! Room for the partial sums of a mean, which may neither allocate nor wait in the steady state.
 
-use super::driver::{Allocation, Event, Queue, StreamHandle};
+use super::driver::{Allocation, Event, Purpose, Queue, StreamHandle};
 use super::plan::mean::PARTIALS_BYTES;
 use crate::error::Result;
 use crate::threads::lock;
+use std::mem;
 use std::sync::Mutex;
 
 /// With more streams than this, they take turns on the GPU.
@@ -20,6 +21,12 @@ struct Slot {
     released: Event,
 }
 
+impl Slot {
+    fn free(self) {
+        self.memory.free_after(&[self.released]);
+    }
+}
+
 impl Partials {
     /// Gives `enqueue` the address of `bytes` that its work on `queue` has to itself.
     pub fn lend(
@@ -30,24 +37,41 @@ impl Partials {
     ) -> Result<()> {
         // A graph may be launched at any time, also after the slots are gone.
         if queue.is_capturing()? {
-            return queue.with_graph_memory(bytes, enqueue);
+            return enqueue(queue.allocate_for_graph(bytes)?);
         }
         let mut slots = lock(&self.0);
         let own = slots.iter().position(|slot| slot.last_stream == queue.stream);
         let reused = own.or((slots.len() == SLOTS).then_some(0)).map(|index| slots.remove(index));
-        let slot = match reused.filter(|slot| slot.memory.bytes >= bytes) {
-            Some(slot) => slot,
-            None => Slot {
-                memory: queue.bound.allocate(bytes.max(PARTIALS_BYTES))?,
-                last_stream: queue.stream,
-                released: queue.bound.new_event()?,
-            },
+        let slot = match reused {
+            Some(slot) if slot.memory.bytes >= bytes => slot,
+            too_small => {
+                too_small.into_iter().for_each(Slot::free);
+                Slot {
+                    released: queue.bound.new_event()?,
+                    memory: queue.allocate(Purpose::Work, bytes.max(PARTIALS_BYTES))?,
+                    last_stream: queue.stream,
+                }
+            }
         };
-        // Even an equal handle may be another stream by now. On an error the slot is dropped.
-        queue.wait_for(&slot.released)?;
-        enqueue(slot.memory.address)?;
-        queue.bound.record(&slot.released, queue.stream)?;
-        slots.push(Slot { last_stream: queue.stream, ..slot });
-        Ok(())
+        // Even an equal handle may be another stream by now.
+        let enqueued = (queue.wait_for(&slot.released))
+            .and_then(|()| enqueue(slot.memory.address()))
+            .and_then(|()| queue.bound.record(&slot.released, queue.stream));
+        match enqueued {
+            Ok(()) => slots.push(Slot { last_stream: queue.stream, ..slot }),
+            Err(_) => slot.memory.free_when_gpu_is_idle(),
+        }
+        enqueued
+    }
+
+    pub fn clear(&self) {
+        mem::take(&mut *lock(&self.0)).into_iter().for_each(Slot::free);
+    }
+}
+
+impl Drop for Partials {
+    fn drop(&mut self) {
+        // A forked child may find the lock taken for good.
+        self.0.get_mut().into_iter().flat_map(mem::take).for_each(Slot::free);
     }
 }

@@ -1,6 +1,6 @@
 //! Working memory for calls that wait for the GPU anyway.
 
-use super::driver::{Allocation, Direction, Queue};
+use super::driver::{Allocation, Direction, Purpose, Queue};
 use crate::error::{ErrorKind, Result, try_zeroed};
 use crate::raw::RawMatrix;
 use crate::threads::lock;
@@ -8,7 +8,8 @@ use bytemuck::Pod;
 use std::ptr;
 use std::sync::Mutex;
 
-/// Allocating takes longer than a small solve, so blocks up to this size are kept for the next.
+/// Blocks up to this size are kept here, so that a small solve need not ask the driver for any.
+/// Larger ones go back to the driver's pool, which keeps them mapped and can join or split them.
 const KEPT_BLOCK_BYTES: usize = 64 << 20;
 const KEPT_BYTES: usize = 256 << 20;
 const SMALLEST_BLOCK_BYTES: usize = 4 << 10;
@@ -18,7 +19,8 @@ const SMALLEST_BLOCK_BYTES: usize = 4 << 10;
 pub struct Scratch(Mutex<Vec<Allocation>>);
 
 impl Scratch {
-    /// At least `bytes` for the work of `queue`, with anything in them.
+    /// At least `bytes` for the work of `queue`, with anything in them. Another stream may use
+    /// them after `queue` has been waited for, and must be done before the lease drops.
     pub fn lease<'a>(&'a self, queue: &'a Queue, bytes: usize) -> Result<Lease<'a>> {
         let size = match bytes {
             ..=KEPT_BLOCK_BYTES => bytes.next_power_of_two().max(SMALLEST_BLOCK_BYTES),
@@ -30,24 +32,23 @@ impl Scratch {
         };
         let block = match reused {
             Some(block) => block,
-            None => self.allocate(|| queue.bound.allocate(size))?,
+            None => self.allocate(|| queue.allocate(Purpose::Work, size))?,
         };
-        Ok(Lease { address: block.address, block: Some(block), scratch: self, queue })
+        Ok(Lease { address: block.address(), block: Some(block), scratch: self, queue })
     }
 
     /// Runs an allocation, giving up the idle blocks if they stand in its way.
     pub fn allocate<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         allocate().or_else(|error| {
-            if error.kind() != ErrorKind::OutOfMemory {
-                return Err(error);
-            }
-            let idle = std::mem::take(&mut *lock(&self.0));
-            if idle.is_empty() {
-                return Err(error);
-            }
-            drop(idle);
-            allocate()
+            let may_fit = error.kind() == ErrorKind::OutOfMemory && self.clear();
+            if may_fit { allocate() } else { Err(error) }
         })
+    }
+
+    /// Frees the idle blocks, and says whether there were any.
+    pub fn clear(&self) -> bool {
+        let idle = std::mem::take(&mut *lock(&self.0));
+        !idle.is_empty()
     }
 
     /// Keeps a block, and returns those that must make room for it.
@@ -71,6 +72,7 @@ pub struct Lease<'a> {
 }
 
 impl Lease<'_> {
+    /// `bytes`, here and in each method below, must not be more than was leased.
     fn start(&self, bytes: usize) -> *mut u8 {
         debug_assert!(self.block.as_ref().is_some_and(|block| bytes <= block.bytes));
         ptr::without_provenance_mut(self.address as usize)
@@ -97,6 +99,7 @@ impl Lease<'_> {
         self.queue.finish().map(|()| values)
     }
 
+    /// Writes `values` at its start, and waits for the queue.
     pub fn write<T: Pod>(&self, values: &[T]) -> Result<()> {
         let bytes = size_of_val(values);
         let (from, to) = (values.as_ptr().cast(), self.start(bytes));
@@ -108,9 +111,12 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
+        if let Some(large) = self.block.take_if(|block| block.bytes > KEPT_BLOCK_BYTES) {
+            large.free_behind(self.queue);
+        }
         // A failure of the work itself lasts, so the next wait reports it.
         let _ = self.queue.finish();
-        if let Some(block) = self.block.take_if(|block| block.bytes <= KEPT_BLOCK_BYTES) {
+        if let Some(block) = self.block.take() {
             drop(self.scratch.keep(block));
         }
     }

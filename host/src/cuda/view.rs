@@ -1,6 +1,7 @@
 //! Borrowed matrices in device memory.
 
 use super::device::Device;
+use super::driver::Backing;
 use super::usage::Usage;
 use crate::element::Element;
 use crate::error::{Error, Result};
@@ -15,6 +16,7 @@ pub(super) struct Resident<'a> {
     pub device: &'a Device,
     /// `None` for foreign memory.
     pub usage: Option<&'a Usage>,
+    pub backing: Backing,
 }
 
 /// A row-major matrix in device memory to read. A [`Buffer`](super::Buffer) is one row.
@@ -42,6 +44,8 @@ macro_rules! view_methods {
 
             /// A view of memory that something else allocated, with rows `pitch_bytes` apart; 0
             /// means no padding. It is an error unless it lies within one allocation on `device`.
+            /// An address with no memory behind it yet, as one allocated during a capture, is
+            /// refused only by a call that is not being captured.
             ///
             /// # Safety
             ///
@@ -54,10 +58,11 @@ macro_rules! view_methods {
                 pitch_bytes: usize,
             ) -> Result<Self> {
                 let raw = RawMatrix::new(start, rows, cols, pitch_bytes)?;
-                if !raw.is_empty() {
-                    device.0.primary.bind()?.check_resident(&raw)?;
-                }
-                Ok(Self::of(Resident { raw, device, usage: None }))
+                let backing = match raw.is_empty() {
+                    true => Backing::Present,
+                    false => device.0.primary.bind()?.check_resident(&raw)?,
+                };
+                Ok(Self::of(Resident { raw, device, usage: None, backing }))
             }
 
             /// The number of rows.

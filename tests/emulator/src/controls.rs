@@ -30,6 +30,7 @@ fn ferrokern_emulator_set(name: &str, value: u64) -> Option<u64> {
         "multiprocessors" => &mut driver.settings.multiprocessors,
         "clock_khz" => &mut driver.settings.clock_khz,
         "f64_ratio" => &mut driver.settings.f64_ratio,
+        "memory_pools" => &mut driver.settings.memory_pools,
         "every_result" => &mut driver.settings.every_result,
         "memory" => return Some(std::mem::replace(&mut driver.memory.limit, value as usize) as u64),
         _ => return None,
@@ -51,6 +52,7 @@ fn ferrokern_emulator_counts(group: &str, visit: &mut dyn FnMut(&'static str, u6
         _ => {
             visit("device allocations", driver.memory.allocations().count() as u64);
             visit("device bytes", driver.memory.allocations().sum::<usize>() as u64);
+            visit("idle pool bytes", driver.memory.idle_bytes() as u64);
             visit("pinned allocations", driver.memory.pinned_allocations() as u64);
             visit("modules", driver.modules.len() as u64);
             visit("streams", driver.queues.live() as u64);

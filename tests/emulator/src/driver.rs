@@ -1,9 +1,9 @@
 //! The driver's state, and what every call goes through.
 
 use crate::failure::{Code, Failure, NOT_INITIALIZED, Result, require, violation};
+use crate::graph::{Graph, UserObject};
 use crate::memory::Memory;
 use crate::queues::{Mark, Queues};
-use crate::work::Work;
 use ferrokern_kernels::emulated::Entry;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -24,6 +24,8 @@ pub struct Settings {
     pub multiprocessors: u64,
     pub clock_khz: u64,
     pub f64_ratio: u64,
+    /// 0 if it has none.
+    pub memory_pools: u64,
     /// If not 0, every call does nothing but return it, as a stub library does.
     pub every_result: u64,
 }
@@ -37,6 +39,7 @@ impl Default for Settings {
             multiprocessors: 2,
             clock_khz: 1_980_000,
             f64_ratio: 2,
+            memory_pools: 1,
             every_result: 0,
         }
     }
@@ -77,7 +80,12 @@ pub struct Driver {
     pub modules: BTreeMap<Handle, String>,
     pub functions: BTreeMap<Handle, Function>,
     pub events: BTreeMap<Handle, Event>,
-    pub graphs: BTreeMap<Handle, Vec<Work>>,
+    pub graphs: BTreeMap<Handle, Graph>,
+    /// Those that no graph has taken yet.
+    pub user_objects: BTreeMap<Handle, UserObject>,
+    pub resets: u64,
+    /// Whether the primary context has been reset, and not retained since.
+    pub destroyed: bool,
     pub calls: BTreeMap<&'static str, u64>,
     pub launches: BTreeMap<&'static str, u64>,
     pub injection: Option<Injection>,
@@ -151,6 +159,7 @@ pub fn in_context(name: &'static str, body: impl FnOnce(&mut Driver) -> Result) 
             INVALID_CONTEXT,
             "the current context is {current:#x}, not the primary one"
         );
+        require!(!driver.destroyed, CONTEXT_IS_DESTROYED, "the primary context has been reset");
         body(driver)
     })
 }

@@ -8,6 +8,7 @@ mod api;
 mod controls;
 mod driver;
 mod failure;
+mod graph;
 mod kernel;
 mod memory;
 mod queues;

@@ -2,6 +2,7 @@
 
 use crate::driver::{Driver, Handle, dead};
 use crate::failure::{Result, require};
+use crate::graph::Graph;
 use crate::work::Work;
 use std::collections::{BTreeMap, VecDeque};
 
@@ -27,7 +28,7 @@ pub struct Stream {
     blocking: bool,
     /// A destroyed stream still finishes its work.
     destroyed: bool,
-    pub capture: Option<Vec<Work>>,
+    pub capture: Option<Graph>,
 }
 
 pub struct Queues(BTreeMap<Handle, Stream>);
@@ -97,7 +98,7 @@ impl Driver {
         let waits = self.queues.implicit_waits(stream)?;
         let queue = self.queues.find(stream)?;
         if let Some(capture) = &mut queue.capture {
-            capture.push(work);
+            capture.work.push(work);
             return Ok(None);
         }
         queue.queued.extend(waits.into_iter().map(Work::Wait).chain([work]));
@@ -125,7 +126,9 @@ impl Driver {
         require!(!captured, CAPTURE_UNSUPPORTED, "the stream is being captured");
         let mut ends = self.queues.implicit_waits(stream)?;
         ends.extend(self.queues.ends(|other, _| other == stream));
-        ends.into_iter().try_for_each(|end| self.run_until(end))
+        ends.into_iter().try_for_each(|end| self.run_until(end))?;
+        self.memory.trim_pools();
+        Ok(())
     }
 
     /// The newest stream goes first, which is the least likely order to be right by luck.

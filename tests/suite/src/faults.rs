@@ -43,6 +43,7 @@ fn fail_each_call(work: impl Fn(&Context) -> Result<()>) {
             }
             work(&context.or_else(|_| open(Backend::Cuda)).unwrap()).expect("it should work again");
             assert!(driver::current_context().is_null(), "a context was left current");
+            assert_eq!(driver::capture_mode(), 0, "the mode of capture was left changed");
             assert_emulator_is_clean();
             true
         })
@@ -53,7 +54,7 @@ fn fail_each_call(work: impl Fn(&Context) -> Result<()>) {
 
 /// Other calls may be part of a clean-up, which has nobody to report to, or may be tried again.
 fn is_vital(call: &str) -> bool {
-    ["Init", "Device", "Create", "Module", "Memcpy", "Memset", "Launch"]
+    ["Init", "Device", "StreamCreate", "EventCreate", "Module", "Memcpy", "Memset", "Launch"]
         .iter()
         .any(|part| call.contains(part))
 }
@@ -81,10 +82,10 @@ fn pitched_mean(_: &Rig) {
     let layout = Layout::padded(2, 70_000, 1, 3);
     let field = layout.spread(&vec![7_u16; 140_000]);
     fail_each_call(|context| {
-        let mut means = [f64::NAN; 2];
-        context.mean(layout.host(&field)?, Over::EachRow, &mut means)?;
-        assert_eq!(means, [7.0; 2]);
-        Ok(())
+        let mut means = [-1.0; 2];
+        let result = context.mean(layout.host(&field)?, Over::EachRow, &mut means);
+        assert_eq!(means, [if result.is_ok() { 7.0 } else { -1.0 }; 2], "after {result:?}");
+        result.map(drop)
     });
 }
 
@@ -150,7 +151,7 @@ fn codes_have_kinds(_: &Rig) {
     for (call, code, kind, words) in [
         ("cuDevicePrimaryCtxRetain", 46, ErrorKind::Unavailable, "busy"),
         ("cuModuleLoadDataEx", 222, ErrorKind::Unavailable, "driver"),
-        ("cuMemAlloc_v2", 2, ErrorKind::OutOfMemory, "memory"),
+        ("cuStreamCreate", 2, ErrorKind::OutOfMemory, "memory"),
         ("cuLaunchKernel", 700, ErrorKind::Driver, "700"),
         ("cuLaunchKernel", 12_345, ErrorKind::Driver, "12345"),
     ] {

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 pub type Handle = *mut c_void;
 
 // SAFETY: loading the driver runs nothing that depends on this program.
-static DRIVER: LazyLock<Library> =
+pub(crate) static DRIVER: LazyLock<Library> =
     LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.unwrap());
 
 /// Calls the driver. Each argument is written with its C type.
@@ -34,6 +34,8 @@ macro_rules! get {
     }};
 }
 
+pub(crate) use {call, get};
+
 /// Whether the machine has a driver, working or not.
 pub fn exists() -> bool {
     // SAFETY: as for `DRIVER`.
@@ -50,6 +52,29 @@ pub fn multiprocessors() -> usize {
 /// The calling thread's current context, or null.
 pub fn current_context() -> Handle {
     get!(cuCtxGetCurrent() -> Handle)
+}
+
+/// Resets GPU 0, as `cudaDeviceReset` does.
+pub fn reset() {
+    call!(cuDevicePrimaryCtxReset_v2(0 => i32));
+}
+
+/// Gives `enqueue` the address of `bytes` that the graph allocates for itself at each launch.
+///
+/// # Safety
+///
+/// `stream` is being captured.
+pub unsafe fn with_graph_memory(stream: Handle, bytes: usize, enqueue: impl FnOnce(Handle)) {
+    let start = get!(cuMemAllocAsync(bytes => usize, stream => Handle) -> Handle);
+    enqueue(start);
+    call!(cuMemFreeAsync(start => Handle, stream => Handle));
+}
+
+/// How strictly the calling thread is kept from disturbing a capture. It starts as 0.
+pub fn capture_mode() -> u32 {
+    let mode = get!(cuThreadExchangeStreamCaptureMode() -> u32);
+    call!(cuThreadExchangeStreamCaptureMode(&mut { mode } => *mut u32));
+    mode
 }
 
 /// A context that is current on this thread until the value is dropped. Everything below needs one.
@@ -143,6 +168,16 @@ impl Event {
         call!(cuEventRecord(self.0 => Handle, stream => Handle));
     }
 
+    /// Whether the work before it is done.
+    pub fn has_happened(&self) -> bool {
+        const NOT_READY: i32 = 600;
+        type Query = unsafe extern "C" fn(Handle) -> i32;
+        // SAFETY: that is its type in cuda.h, and the event is live.
+        let code = unsafe { DRIVER.get::<Query>("cuEventQuery").unwrap()(self.0) };
+        assert!(matches!(code, 0 | NOT_READY), "cuEventQuery failed with {code}");
+        code == 0
+    }
+
     /// Waits for this event, and returns the seconds from `start` to it.
     pub fn seconds_since(&self, start: &Self) -> f64 {
         call!(cuEventSynchronize(self.0 => Handle));
@@ -157,10 +192,32 @@ impl CapturedGraph {
     ///
     /// `stream` is live.
     pub unsafe fn capture(stream: Handle, enqueue: impl FnOnce()) -> Self {
+        Self::instantiate(Self::record(stream, enqueue))
+    }
+
+    /// As [`Self::capture`], but what is kept is a clone, and the original is destroyed.
+    ///
+    /// # Safety
+    ///
+    /// `stream` is live.
+    pub unsafe fn capture_and_clone(stream: Handle, enqueue: impl FnOnce()) -> Self {
+        let original = Self::record(stream, enqueue);
+        let clone = get!(cuGraphClone(original => Handle) -> Handle);
+        call!(cuGraphDestroy(original => Handle));
+        Self::instantiate(clone)
+    }
+
+    /// `stream` must be live.
+    fn record(stream: Handle, enqueue: impl FnOnce()) -> Handle {
         call!(cuStreamBeginCapture_v2(stream => Handle, 0 => u32));
         enqueue();
         let mut graph = null_mut();
         call!(cuStreamEndCapture(stream => Handle, &mut graph => *mut Handle));
+        graph
+    }
+
+    /// `graph` must be live, and is destroyed.
+    fn instantiate(graph: Handle) -> Self {
         let ready = get!(cuGraphInstantiateWithFlags(graph => Handle, 0 => u64) -> Handle);
         call!(cuGraphDestroy(graph => Handle));
         Self(ready)

@@ -49,8 +49,9 @@ pub fn is_broken() -> bool {
 #[derive(Debug)]
 pub struct Setting(&'static str, u64);
 
-/// Sets `memory` (bytes), `multiprocessors`, `clock_khz`, `f64_ratio`, `compute_capability`
-/// (as 90), `driver_version` (as 13000) or `every_result` (a code that every call returns).
+/// Sets `memory` (bytes), `multiprocessors`, `clock_khz`, `f64_ratio`, `memory_pools` (0 for none),
+/// `compute_capability` (as 90), `driver_version` (as 13000) or `every_result` (a code that every
+/// call returns).
 pub fn set(name: &'static str, value: u64) -> Setting {
     Setting(name, swap(name, value))
 }

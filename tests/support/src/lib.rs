@@ -5,6 +5,7 @@
 pub mod driver;
 pub mod emulator;
 mod graph;
+pub mod mapped;
 pub mod means;
 mod number;
 pub mod paths;

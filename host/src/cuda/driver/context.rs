@@ -1,23 +1,31 @@
 //! Opens a GPU, and makes its context current for the length of a call.
 
+use super::current::Current;
 use super::forward::LIBRARY;
 use super::module::Kernels;
-use super::status::{call, last_failure};
+use super::reset::{Witness, lost_in_reset};
+use super::status::{call, last_failure, twice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::threads::lock;
 use cust::device::{Device, DeviceAttribute};
-use cust::sys::CUcontext;
-use std::marker::PhantomData;
+use cust::sys::{CUcontext, CUdevice_attribute};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Once};
 
 /// A GPU's primary context, which PyTorch and the CUDA runtime use too. It is kept, with the
-/// kernels loaded into it, until the process ends: making it again is slow.
+/// kernels loaded into it, until the process ends: making it again is slow. After a
+/// caller has reset the GPU it refuses all work, and [`Self::open`] makes another.
 #[derive(Debug)]
 pub struct Primary {
     context: CUcontext,
+    witness: Witness,
+    reset: AtomicBool,
     pub(super) kernels: Kernels,
+    pub(super) has_pools: bool,
+    pub total_bytes: usize,
+    /// What the driver pads the rows of a matrix to, in bytes.
+    pub row_alignment: usize,
     pub ordinal: usize,
     pub name: String,
     pub capability: (u32, u32),
@@ -60,7 +68,9 @@ impl Primary {
     pub fn open(ordinal: usize) -> Result<&'static Self> {
         require_driver()?;
         let mut open = lock(&OPEN);
-        if let Some(primary) = open.iter().find(|primary| primary.ordinal == ordinal) {
+        if let Some(primary) = open.iter().rfind(|primary| primary.ordinal == ordinal)
+            && !primary.was_reset()
+        {
             return Ok(primary);
         }
         let primary = Box::leak(Box::new(Self::retain(ordinal)?));
@@ -97,12 +107,22 @@ impl Primary {
         let clock_khz = attribute(DeviceAttribute::ClockRate)?;
         let f64_ratio = attribute(DeviceAttribute::SingleToDoublePrecisionPerfRatio)?;
         let driver_version = (version as u32 / 1000, version as u32 % 1000 / 10);
-        // SAFETY: the pointer is to a local.
-        unsafe { call!(cuDevicePrimaryCtxRetain(&mut context, device.as_raw())) }?;
-        let kernels = Kernels::default();
+        let has_pools = driver_version >= (11, 2) && has_pools(device)?;
+        let total_bytes = device.total_memory().map_err(|_| last_failure("cuDeviceTotalMem_v2"))?;
+        let row_alignment = attribute(DeviceAttribute::TextureAlignment)? as usize;
+        // SAFETY: the pointer is to a local, and the context is never released.
+        let witness = unsafe {
+            call!(cuDevicePrimaryCtxRetain(&mut context, device.as_raw()))?;
+            Witness::new(context, driver_version)?
+        };
         Ok(Self {
             context,
-            kernels,
+            witness,
+            reset: AtomicBool::new(false),
+            kernels: Kernels::default(),
+            has_pools,
+            total_bytes,
+            row_alignment,
             ordinal,
             name,
             capability,
@@ -115,17 +135,27 @@ impl Primary {
 
     /// Makes this the thread's context until the guard drops, which restores the caller's.
     pub fn bind(&'static self) -> Result<Bound> {
+        self.check_alive()?;
+        // SAFETY: the context is never released.
+        Ok(Bound { primary: self, _current: unsafe { Current::enter(self.context) }? })
+    }
+
+    fn check_alive(&self) -> Result<()> {
         refuse_after_fork()?;
-        let mut current = ptr::null_mut();
-        // SAFETY: the pointer is to a local, and the context is never released.
-        unsafe {
-            call!(cuCtxGetCurrent(&mut current))?;
-            let pushed = current != self.context;
-            if pushed {
-                call!(cuCtxPushCurrent_v2(self.context))?;
-            }
-            Ok(Bound { primary: self, pushed, thread: PhantomData })
+        if self.is_known_to_be_reset() || self.witness.saw_reset()? {
+            self.reset.store(true, Ordering::Relaxed);
+            return Err(lost_in_reset());
         }
+        Ok(())
+    }
+
+    /// Asks the driver. Any other failure is left for the next call to report.
+    pub fn was_reset(&self) -> bool {
+        self.check_alive().is_err() && self.is_known_to_be_reset()
+    }
+
+    pub(super) fn is_known_to_be_reset(&self) -> bool {
+        self.reset.load(Ordering::Relaxed)
     }
 
     /// Runs clean-up in this context. It has nobody to report to: the process may be exiting.
@@ -134,34 +164,27 @@ impl Primary {
     }
 }
 
-/// Gives a step that must not be skipped a second chance. After two failures the context is lost,
-/// and with it all its work and memory.
-pub(super) fn twice(step: impl Fn() -> Result<()>) {
-    let _ = step().or_else(|_| step());
+/// `cust` has no name for this attribute.
+fn has_pools(device: Device) -> Result<bool> {
+    let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
+    let mut supported = 0;
+    // SAFETY: the pointer is to a local.
+    unsafe { call!(cuDeviceGetAttribute(&mut supported, attribute, device.as_raw())) }?;
+    Ok(supported != 0)
 }
 
 /// Proof that a GPU's context is current on this thread.
 #[derive(Debug)]
 pub struct Bound {
     pub primary: &'static Primary,
-    pushed: bool,
-    thread: PhantomData<*const ()>,
+    _current: Current,
 }
 
 impl Bound {
-    /// Waits for every stream.
+    /// Waits for every stream, which spoils any capture that is under way.
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: it takes no argument.
         unsafe { call!(cuCtxSynchronize()) }
-    }
-}
-
-impl Drop for Bound {
-    fn drop(&mut self) {
-        if self.pushed {
-            // SAFETY: the pointer is to a temporary.
-            twice(|| unsafe { call!(cuCtxPopCurrent_v2(&mut ptr::null_mut())) });
-        }
     }
 }
 

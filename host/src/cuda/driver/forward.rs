@@ -25,18 +25,21 @@ thread_local! {
     pub static LAST_FAILURE: Cell<u32> = const { Cell::new(0) };
 }
 
-fn find<Function: Copy>(name: &str) -> Option<Function> {
-    // SAFETY: each caller names the function's own type.
+/// # Safety
+///
+/// `Function` is the type of the driver's function of that name.
+unsafe fn find<Function: Copy>(name: &str) -> Option<Function> {
+    // SAFETY: the caller's promise.
     unsafe { LIBRARY.as_ref().ok()?.get(name) }.ok().map(|function| *function)
 }
 
 /// The driver's own words for a code.
 pub fn describe(code: u32) -> Option<String> {
-    let describe =
-        find::<unsafe extern "C" fn(u32, *mut *const c_char) -> u32>("cuGetErrorString")?;
+    type Describe = unsafe extern "C" fn(u32, *mut *const c_char) -> u32;
     let mut text = std::ptr::null();
-    // SAFETY: on success the driver gives a static C string.
+    // SAFETY: that is its type, and on success the driver gives a static C string.
     unsafe {
+        let describe = find::<Describe>("cuGetErrorString")?;
         (describe(code, &mut text) == 0 && !text.is_null())
             .then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
     }
@@ -61,11 +64,15 @@ fn admit(code: u32) -> u32 {
 macro_rules! forwarders {
     ($($arguments:tt: $($name:ident)*;)*) => { $($(forwarders!(@one $name $arguments);)*)* };
     (@one $name:ident ($($argument:ident)*)) => {
+        /// # Safety
+        ///
+        /// As for the driver's function of this name.
         #[allow(non_snake_case)]
         unsafe extern "C" fn $name($($argument: usize),*) -> u32 {
             type Function = unsafe extern "C" fn($($argument: usize),*) -> u32;
             static REAL: OnceLock<Option<Function>> = OnceLock::new();
-            admit(match REAL.get_or_init(|| find(stringify!($name))) {
+            // SAFETY: the list below gives the number of its arguments.
+            admit(match REAL.get_or_init(|| unsafe { find(stringify!($name)) }) {
                 // SAFETY: the caller meant to call this very function.
                 Some(real) => unsafe { real($($argument),*) },
                 None => CUresult::CUDA_ERROR_NOT_SUPPORTED as u32,
@@ -97,26 +104,28 @@ forwarders! {
         cuCtxSetCacheConfig cuCtxSetCurrent cuCtxSetSharedMemConfig cuDestroyExternalMemory
         cuDeviceGetCount cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset_v2 cuDriverGetVersion
         cuEventDestroy_v2 cuEventQuery cuEventSynchronize cuInit cuLinkDestroy cuMemFreeHost
-        cuMemFree_v2 cuMemcpy2D_v2 cuModuleUnload cuStreamDestroy_v2 cuStreamSynchronize;
+        cuMemFree_v2 cuMemcpy2D_v2 cuModuleUnload cuStreamDestroy_v2 cuStreamSynchronize
+        cuThreadExchangeStreamCaptureMode;
     (a b): cuArray3DCreate_v2 cuArray3DGetDescriptor_v2 cuCtxGetApiVersion cuCtxGetLimit
         cuCtxGetStreamPriorityRange cuCtxSetLimit cuDeviceGet cuDevicePrimaryCtxRetain
         cuDevicePrimaryCtxSetFlags_v2 cuDeviceTotalMem_v2 cuEventCreate cuEventRecord
         cuFuncSetCacheConfig cuFuncSetSharedMemConfig cuGetErrorString cuImportExternalMemory
         cuMemAllocHost_v2 cuMemAlloc_v2 cuMemFreeAsync cuMemGetInfo_v2 cuMemcpy2DAsync_v2
         cuModuleLoad cuModuleLoadData cuStreamCreate cuStreamGetFlags cuStreamGetPriority
-        cuStreamIsCapturing;
+        cuStreamIsCapturing cuCtxGetId cuMemPoolCreate cuMemPoolTrimTo cuMemcpy3DAsync_v2
+        cuUserObjectRelease;
     (a b c): cuCtxCreate_v2 cuDeviceGetAttribute cuDeviceGetName cuEventElapsedTime
         cuExternalMemoryGetMappedBuffer cuFuncGetAttribute cuFuncSetAttribute cuLaunchHostFunc
         cuLinkComplete cuMemAllocAsync cuMemAllocManaged cuMemcpyDtoD_v2 cuMemcpyDtoH_v2
         cuMemcpyHtoD_v2 cuMemsetD16_v2 cuMemsetD32_v2 cuMemsetD8_v2 cuModuleGetFunction
-        cuStreamCreateWithPriority cuStreamWaitEvent;
-    (a b c d): cuLaunchKernelEx
+        cuStreamCreateWithPriority cuStreamWaitEvent cuMemGetAddressRange_v2 cuMemPoolSetAttribute;
+    (a b c d): cuGraphRetainUserObject cuLaunchKernelEx cuMemAllocFromPoolAsync
         cuLinkCreate_v2 cuMemAdvise cuMemPrefetchAsync cuMemcpyAtoH_v2 cuMemcpyDtoDAsync_v2
         cuMemcpyDtoHAsync_v2 cuMemcpyHtoA_v2 cuMemcpyHtoDAsync_v2 cuMemsetD16Async cuMemsetD32Async
         cuMemsetD8Async cuModuleGetGlobal_v2 cuOccupancyAvailableDynamicSMemPerBlock
         cuOccupancyMaxActiveBlocksPerMultiprocessor cuPointerGetAttributes;
-    (a b c d e): cuMemAllocPitch_v2 cuModuleLoadDataEx;
-    (a b c d e f): cuOccupancyMaxPotentialBlockSize;
+    (a b c d e): cuMemAllocPitch_v2 cuModuleLoadDataEx cuUserObjectCreate;
+    (a b c d e f): cuOccupancyMaxPotentialBlockSize cuStreamGetCaptureInfo_v2;
     (a b c d e f g h): cuLinkAddData_v2;
     (a b c d e f g h i j k): cuLaunchKernel;
 }

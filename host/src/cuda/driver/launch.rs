@@ -46,7 +46,7 @@ impl Queue {
         mut params: Params,
     ) -> Result<()> {
         let spec = &kernel.spec;
-        let function = self.bound.function(self.build, spec)?;
+        let function = self.bound.primary.kernels.function(self.build, spec)?;
         let mut arguments = [(&raw mut params).cast()];
         let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
         let (threads, shared, stream) = (spec.threads, spec.shared_bytes, self.raw());
@@ -75,7 +75,7 @@ impl Queue {
             // SAFETY: the caller's promise.
             return unsafe { self.launch(kernel, (wide, high), params) };
         }
-        let function = self.bound.function(self.build, &kernel.spec)?;
+        let function = self.bound.primary.kernels.function(self.build, &kernel.spec)?;
         let mut allowed = Attribute { id: [PROGRAMMATIC_STREAM_SERIALIZATION, 0], value: [0; 16] };
         allowed.value[0] = 1;
         let configuration = Configuration {

@@ -1,13 +1,25 @@
 //! The CUDA driver, through `cust`. No other module names it.
 
 mod context;
+mod copy;
+mod current;
 mod forward;
+mod graph;
 mod launch;
 mod memory;
 mod module;
+mod pinned;
+mod pointer;
+mod pool;
 mod queue;
+mod reset;
 mod status;
 
 pub use context::{Bound, Primary, gpu_count};
-pub use memory::{Allocation, Pinned};
-pub use queue::{Direction, Event, OwnedStream, Queue, StreamHandle};
+pub use copy::Direction;
+pub use memory::{Allocation, PoolUser};
+pub use pinned::Pinned;
+pub use pointer::Backing;
+pub use pool::Purpose;
+pub use queue::{Event, OwnedStream, Queue, StreamHandle};
+pub use reset::lost_in_reset;

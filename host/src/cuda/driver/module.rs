@@ -1,6 +1,5 @@
 //! Loads each kernel on its first use.
 
-use super::context::Bound;
 use super::status::{call, last_failure};
 use crate::cuda::ptx::Build;
 use crate::error::Result;
@@ -27,14 +26,14 @@ impl Default for Kernels {
     }
 }
 
-impl Bound {
-    pub(super) fn function(&self, build: Build, spec: &Spec) -> Result<CUfunction> {
-        let kernels = &self.primary.kernels;
-        let slot = &kernels.loaded[build as usize][spec.index];
+impl Kernels {
+    /// The context that these kernels belong to must be current.
+    pub fn function(&self, build: Build, spec: &Spec) -> Result<CUfunction> {
+        let slot = &self.loaded[build as usize][spec.index];
         if let Some(&(_, function)) = slot.get() {
             return Ok(function);
         }
-        let _alone = lock(&kernels.loading);
+        let _alone = lock(&self.loading);
         if let Some(&(_, function)) = slot.get() {
             return Ok(function);
         }

@@ -19,6 +19,12 @@ pub fn check(function: &str, result: CUresult) -> Result<()> {
     if result == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(last_failure(function)) }
 }
 
+/// Gives a step that must not be skipped a second chance. After two failures the context is lost,
+/// and with it all its work and memory.
+pub fn twice(step: impl Fn() -> Result<()>) {
+    let _ = step().or_else(|_| step());
+}
+
 /// The error of the driver call that has just failed on this thread.
 #[cold]
 pub fn last_failure(function: &str) -> Error {

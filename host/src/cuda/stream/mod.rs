@@ -4,11 +4,12 @@ mod copies;
 mod operations;
 
 use super::device::Device;
-use super::driver::{Queue, StreamHandle};
+use super::driver::{Backing, Queue, StreamHandle, lost_in_reset};
 use super::usage::{Access, Timeline};
 use super::view::Resident;
 use crate::error::{Error, Result};
 use std::ffi::c_void;
+use std::ptr;
 use std::sync::Arc;
 
 /// A queue of work on a GPU. Dropping it waits for that work.
@@ -43,8 +44,10 @@ impl Stream {
         Self { handle: StreamHandle(stream), timeline: None, device: device.clone() }
     }
 
-    /// Its `CUstream`, for other CUDA code.
+    /// Its `CUstream`, for other CUDA code. From now on, dropping a buffer that it has used waits
+    /// for the whole GPU.
     pub fn as_raw(&self) -> *mut c_void {
+        self.timeline.iter().for_each(|timeline| timeline.expose());
         self.handle.0
     }
 
@@ -61,14 +64,8 @@ impl Stream {
         work: impl FnOnce(&Queue) -> Result<T>,
     ) -> Result<T> {
         let queue = self.device.0.queue(self.handle)?;
-        let here = self.device.0.primary.ordinal;
         for (resident, access) in memory {
-            let there = resident.device.0.primary.ordinal;
-            if there != here {
-                return Err(Error::invalid(format!(
-                    "the memory is on GPU {there}, but the stream is on GPU {here}"
-                )));
-            }
+            check_usable(&queue, resident)?;
             resident.usage.map_or(Ok(()), |usage| usage.await_turn(&queue, *access))?;
         }
         // Also if `work` fails or unwinds, since part of it may be enqueued by then.
@@ -88,6 +85,24 @@ impl Stream {
     }
 }
 
+fn check_usable(queue: &Queue, memory: &Resident<'_>) -> Result<()> {
+    let (here, there) = (queue.bound.primary, memory.device.0.primary);
+    if here.ordinal != there.ordinal {
+        return Err(Error::invalid(format!(
+            "the memory is on GPU {}, but the stream is on GPU {}",
+            there.ordinal, here.ordinal
+        )));
+    }
+    if !ptr::eq(here, there) {
+        return Err(lost_in_reset());
+    }
+    if memory.backing == Backing::Absent && !queue.is_capturing()? {
+        let start = memory.raw.start;
+        return Err(Error::invalid(format!("the pointer {start:p} is not device memory")));
+    }
+    Ok(())
+}
+
 /// Notes a use of memory when it drops.
 struct Noted<'a> {
     timeline: Option<&'a Arc<Timeline>>,
@@ -97,8 +112,10 @@ struct Noted<'a> {
 impl Drop for Noted<'_> {
     fn drop(&mut self) {
         for (resident, access) in self.memory {
-            if let (Some(timeline), Some(usage)) = (self.timeline, resident.usage) {
-                usage.note(timeline, *access);
+            match (resident.usage, self.timeline) {
+                (Some(usage), Some(timeline)) => usage.note(timeline, *access),
+                (Some(usage), None) => usage.expose(),
+                (None, _) => {}
             }
         }
     }
@@ -108,7 +125,7 @@ impl Drop for Stream {
     fn drop(&mut self) {
         // Buffers take a stream that is gone to have finished.
         if self.timeline.is_some() {
-            let _ = self.synchronize().or_else(|_| self.device.synchronize());
+            let _ = self.synchronize().or_else(|_| self.synchronize());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Copies and fills.
 
-use super::MAX_PITCH;
+use super::{MAX_PITCH, ROW_ALIGNMENT};
 use crate::driver::{Driver, Handle, in_context};
 use crate::failure::{Code, Result, require, violation};
 use crate::queues::DEFAULT_STREAM;
@@ -26,7 +26,40 @@ struct Memcpy2D {
     rows: usize,
 }
 
+/// Half of a `CUDA_MEMCPY3D`.
+#[repr(C)]
+struct BoxSide {
+    /// Where it starts in x, y and z, and its level of detail.
+    offsets: [usize; 4],
+    memory_type: u32,
+    host: usize,
+    device: u64,
+    unused: [usize; 2],
+    pitch: usize,
+    rows: usize,
+}
+
+#[repr(C)]
+struct Memcpy3D {
+    from: BoxSide,
+    to: BoxSide,
+    row_bytes: usize,
+    rows: usize,
+    layers: usize,
+}
+
 impl Driver {
+    fn rectangle(&self, copy: &Memcpy2D) -> Result<Transfer> {
+        Ok(Transfer {
+            from: self.place(&copy.from, copy.row_bytes)?,
+            from_pitch: copy.from.pitch,
+            to: self.place(&copy.to, copy.row_bytes)?,
+            to_pitch: copy.to.pitch,
+            row_bytes: copy.row_bytes,
+            rows: copy.rows,
+        })
+    }
+
     fn host_place(&self, address: usize) -> Place {
         match self.memory.pinned_range(address) {
             Some(_) => Place::Pinned(address),
@@ -124,15 +157,38 @@ extern "C" fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Han
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cuMemcpy2DAsync_v2(copy: &Memcpy2D, stream: Handle) -> Code {
     in_context("cuMemcpy2DAsync_v2", |driver| {
-        let transfer = Transfer {
-            from: driver.place(&copy.from, copy.row_bytes)?,
-            from_pitch: copy.from.pitch,
-            to: driver.place(&copy.to, copy.row_bytes)?,
-            to_pitch: copy.to.pitch,
-            row_bytes: copy.row_bytes,
-            rows: copy.rows,
-        };
+        let transfer = driver.rectangle(copy)?;
+        require!(
+            !matches!((&transfer.from, &transfer.to), (Place::Device(_), Place::Device(_)))
+                || (copy.from.pitch | copy.to.pitch).is_multiple_of(ROW_ALIGNMENT),
+            INVALID_VALUE,
+            "within the device, only the pitches of cuMemAllocPitch are sure to work"
+        );
         driver.copy(transfer, stream)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuMemcpy3DAsync_v2(copy: &Memcpy3D, stream: Handle) -> Code {
+    let &Memcpy3D { ref from, ref to, row_bytes, rows, layers } = copy;
+    let flat = |&BoxSide { memory_type, host, device, pitch, .. }: &BoxSide| Side {
+        x_bytes: 0,
+        y: 0,
+        memory_type,
+        host,
+        device,
+        array: 0,
+        pitch,
+    };
+    in_context("cuMemcpy3DAsync_v2", |driver| {
+        let is_whole = |side: &BoxSide| side.offsets == [0; 4] && side.rows >= rows;
+        require!(
+            layers == 1 && is_whole(from) && is_whole(to),
+            INVALID_VALUE,
+            "only one whole layer is emulated"
+        );
+        let copy = Memcpy2D { from: flat(from), to: flat(to), row_bytes, rows };
+        driver.copy(driver.rectangle(&copy)?, stream)
     })
 }
 

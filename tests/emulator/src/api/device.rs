@@ -1,11 +1,13 @@
 //! The device and its contexts.
 
-use super::{DEFAULT_SHARED_BYTES, MAX_PITCH, Out, give, most_shared_bytes};
+use super::{DEFAULT_SHARED_BYTES, MAX_PITCH, Out, ROW_ALIGNMENT, give, most_shared_bytes};
 use crate::driver::{
     CONTEXT_STACK, Handle, INITIALIZED_IN, PRIMARY_CONTEXT, at_any_time, current_context,
     in_context, initialized,
 };
-use crate::failure::{Code, Failure, INVALID_DEVICE, Result, require, violation};
+use crate::failure::{
+    CONTEXT_IS_DESTROYED, Code, Failure, INVALID_DEVICE, Result, require, violation,
+};
 
 fn exists(device: i32) -> Result {
     if device == 0 { Ok(()) } else { Err(Failure::Refusal(INVALID_DEVICE)) }
@@ -59,6 +61,7 @@ extern "C" fn cuDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32)
     const MAX_SHARED_MEMORY_PER_BLOCK: u32 = 8;
     const MAX_PITCH_BYTES: u32 = 11;
     const CLOCK_RATE: u32 = 13;
+    const TEXTURE_ALIGNMENT: u32 = 14;
     const MULTIPROCESSOR_COUNT: u32 = 16;
     const COMPUTE_CAPABILITY_MAJOR: u32 = 75;
     const COMPUTE_CAPABILITY_MINOR: u32 = 76;
@@ -77,7 +80,8 @@ extern "C" fn cuDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32)
             COMPUTE_CAPABILITY_MAJOR => capability / 10,
             COMPUTE_CAPABILITY_MINOR => capability % 10,
             MAX_SHARED_MEMORY_PER_BLOCK_OPTIN => most_shared_bytes(capability).into(),
-            MEMORY_POOLS_SUPPORTED => 1,
+            MEMORY_POOLS_SUPPORTED => driver.settings.memory_pools,
+            TEXTURE_ALIGNMENT => ROW_ALIGNMENT as u64,
             _ => return Err(violation!(INVALID_VALUE, "attribute {attribute} is not emulated")),
         };
         give(value, answer as i32)
@@ -86,8 +90,43 @@ extern "C" fn cuDeviceGetAttribute(value: Out<i32>, attribute: u32, device: i32)
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDevicePrimaryCtxRetain(context: Out<Handle>, device: i32) -> Code {
-    initialized("cuDevicePrimaryCtxRetain", |_| {
+    initialized("cuDevicePrimaryCtxRetain", |driver| {
+        driver.destroyed = false;
         exists(device).and_then(|()| give(context, PRIMARY_CONTEXT))
+    })
+}
+
+/// The context keeps its handle.
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxReset_v2(device: i32) -> Code {
+    initialized("cuDevicePrimaryCtxReset_v2", |driver| {
+        exists(device).and_then(|()| driver.run_all())?;
+        driver.memory.reset();
+        driver.queues = Default::default();
+        driver.modules.clear();
+        driver.functions.clear();
+        driver.events.clear();
+        (driver.resets, driver.destroyed) = (driver.resets + 1, true);
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxGetId(context: Handle, id: Out<u64>) -> Code {
+    initialized("cuCtxGetId", |driver| {
+        require!(driver.settings.driver_version >= 12000, NOT_SUPPORTED, "it needs CUDA 12");
+        require!(context == PRIMARY_CONTEXT, INVALID_VALUE, "only the primary context has an id");
+        if driver.destroyed {
+            return Err(Failure::Refusal(CONTEXT_IS_DESTROYED));
+        }
+        give(id, driver.resets)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceTotalMem_v2(bytes: Out<usize>, device: i32) -> Code {
+    initialized("cuDeviceTotalMem_v2", |driver| {
+        exists(device).and_then(|()| give(bytes, driver.memory.limit))
     })
 }
 

@@ -1,10 +1,12 @@
 //! The exported calls, as cuda.h declares them.
 
+mod addresses;
 mod copies;
 mod device;
 mod graphs;
 mod memory;
 mod modules;
+mod pools;
 mod streams;
 
 use crate::failure::Result;
@@ -19,6 +21,8 @@ fn give<T>(out: Out<T>, value: T) -> Result {
 }
 
 const MAX_PITCH: usize = i32::MAX as usize;
+/// What `cuMemAllocPitch` pads rows to.
+const ROW_ALIGNMENT: usize = 512;
 const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 
 /// The most shared memory that a block can ask for. Every GPU since 7.0 has the lower figure.

@@ -160,6 +160,9 @@ unsafe extern "C" fn cuLaunchKernelEx(
     })
 }
 
+/// # Safety
+///
+/// `parameters` points to a value of the type that the kernel takes.
 unsafe fn launch(
     driver: &mut Driver,
     config: &LaunchConfig,

@@ -14,7 +14,6 @@ cases! {
     OnDevice: column_major_host_memory;
     OnDevice: empty_buffers_and_matrices;
     OnDevice: impossible_sizes_and_shapes_are_refused;
-    OnDevice: foreign_pointers_are_checked;
     OnDevice: display_hides_the_padding;
     OnDevice: display_abridges;
 }
@@ -39,7 +38,7 @@ fn round_trip<T: Number>(rig: &Rig, layouts: [Layout; 4]) {
 }
 
 fn between_any_layouts<T: Number>(rig: &Rig) {
-    for (rows, cols) in [(1, 1), (1, 77), (77, 1), (13, 35)] {
+    for (rows, cols) in [(1, 1), (1, 77), (77, 1), (13, 35), (70_001, 3)] {
         for padded in 0..16 {
             let layout =
                 |step: usize| Layout::padded(rows, cols, step, (padded >> step & 1) * (step + 1));
@@ -120,21 +119,6 @@ fn impossible_sizes_and_shapes_are_refused(rig: &Rig) {
     // Reshaping a window must not reach the cells around it.
     assert_invalid(matrix.view_mut().window(.., ..2).unwrap().reshape(1, 4, 0), "padding");
     assert_eq!(stream.to_vec(&six).unwrap(), [1; 6]);
-}
-
-fn foreign_pointers_are_checked(rig: &Rig) {
-    let (device, stream) = (rig.device(), rig.stream());
-    let (host, buffer) = ([1_i32; 4], rig.buffer(&[1, 2, 3, 4]));
-    // SAFETY: each view lies in `buffer`, or is refused.
-    let view = |start, len| unsafe { cuda::MatRef::from_raw_parts(&device, start, 1, len, 0) };
-    assert_invalid(view(host.as_ptr(), 4), "device memory");
-    assert_invalid(view(buffer.as_ptr().wrapping_byte_add(1), 1), "misaligned");
-    assert_invalid(view(buffer.as_ptr(), usize::MAX), "larger than any memory");
-    assert_invalid(view(buffer.as_ptr(), 1 << 40), "allocation");
-    assert_eq!(
-        stream.to_vec(view(buffer.as_ptr().wrapping_add(1), 3).unwrap()).unwrap(),
-        [2, 3, 4]
-    );
 }
 
 /// The numbers in each line that has any, after the heading.

@@ -2,7 +2,10 @@
 
 pub mod capture;
 pub mod copies;
+pub mod freeing;
 pub mod ordering;
+pub mod pointers;
+pub mod reset;
 pub mod steady;
 
 use crate::rig::{Layout, Rig};

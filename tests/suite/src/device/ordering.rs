@@ -23,16 +23,16 @@ cases! {
 }
 
 /// Long enough on a GPU for the host to get ahead.
-fn filled(rig: &Rig, value: i32) -> Buffer<i32> {
+pub fn filled(rig: &Rig, value: i32) -> Buffer<i32> {
     rig.buffer(&vec![value; rig.sized(3000, 4_000_000)])
 }
 
-fn add_repeatedly(stream: &Stream, sum: &mut Buffer<i32>, term: &Buffer<i32>) {
+pub fn add_repeatedly(stream: &Stream, sum: &mut Buffer<i32>, term: &Buffer<i32>) {
     (0..50).for_each(|_| stream.add_assign(&mut *sum, term).unwrap());
 }
 
 #[track_caller]
-fn assert_all(stream: &Stream, buffer: &Buffer<i32>, expected: i32) {
+pub fn assert_all(stream: &Stream, buffer: &Buffer<i32>, expected: i32) {
     let wrong = stream.to_vec(buffer).unwrap().into_iter().find(|&value| value != expected);
     assert_eq!(wrong, None, "every element should be {expected}");
 }
