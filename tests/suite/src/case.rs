@@ -151,6 +151,9 @@ pub fn assert_emulator_is_clean() {
     assert!(!emulator::is_broken(), "the emulator reported a violation");
     let mut live = emulator::live();
     let kernels = emulator::launches().into_values().filter(|&launches| launches > 0).count();
-    assert!(live.remove("modules") <= Some(kernels as u64), "a module leaked, or was never used");
+    assert!(
+        live.remove("modules").unwrap() <= kernels as u64,
+        "a module leaked, or was never used"
+    );
     assert!(live.values().all(|&count| count == 0), "something leaked: {live:?}");
 }

@@ -47,8 +47,8 @@ fn device_describes_itself(rig: &Rig) {
 
 fn no_such_gpu(_: &Rig) {
     for ordinal in [999, usize::MAX] {
-        let error = Context::builder().backend(Backend::Cuda).device(ordinal).build().unwrap_err();
-        assert!(error.to_string().contains(&ordinal.to_string()), "{error}");
+        let opened = Context::builder().backend(Backend::Cuda).device(ordinal).build();
+        assert_fails(opened, ErrorKind::Unavailable, &format!("no GPU number {ordinal}"));
     }
 }
 
@@ -71,9 +71,10 @@ fn no_gpu(_: &Rig) {
     assert_eq!(assert_unavailable("GPU"), Some(100));
 }
 
+/// On an old driver the library keeps one byte for good, which is no leak.
 fn driver_too_old(_: &Rig) {
     let _old = emulator::set("driver_version", 10020);
-    assert_unavailable("10.2");
+    in_fork(|| _ = assert_unavailable("10.2"));
 }
 
 fn gpu_too_old(_: &Rig) {

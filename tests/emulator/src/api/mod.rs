@@ -1,4 +1,8 @@
 //! The exported calls, as cuda.h declares them.
+//!
+//! # Safety
+//!
+//! Each `unsafe` call asks of its pointers what cuda.h asks for the call of that name.
 
 mod addresses;
 mod copies;

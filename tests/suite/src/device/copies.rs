@@ -101,8 +101,8 @@ fn empty_buffers_and_matrices(rig: &Rig) {
 
 fn impossible_sizes_and_shapes_are_refused(rig: &Rig) {
     let (device, stream) = (rig.device(), rig.stream());
-    Buffer::<f64>::zeroed(&device, usize::MAX).unwrap_err();
-    Matrix::<f64>::zeroed(&device, usize::MAX, usize::MAX).unwrap_err();
+    assert_invalid(Buffer::<f64>::zeroed(&device, usize::MAX), "larger than any memory");
+    assert_invalid(Matrix::<f64>::zeroed(&device, usize::MAX, usize::MAX), "larger than any");
     assert_fails(Buffer::<u8>::zeroed(&device, 1 << 45), ErrorKind::OutOfMemory, "bytes");
     assert_fails(Matrix::<u8>::zeroed(&device, 1 << 25, 1 << 20), ErrorKind::OutOfMemory, "bytes");
 

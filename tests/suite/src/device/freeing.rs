@@ -86,6 +86,7 @@ fn large_working_memory_stays_mapped(rig: &Rig) {
     let kept = emulator::live()["idle pool bytes"];
     assert!(kept >= cells.len() as u64, "only {kept} bytes were kept");
     let calls = growth(emulator::calls, take_mean);
+    assert!(calls["cuMemAllocFromPoolAsync"] > 0);
     for stalling in ["cuMemAlloc_v2", "cuMemFree_v2", "cuCtxSynchronize"] {
         assert_eq!(calls.get(stalling).unwrap_or(&0), &0, "{stalling}");
     }
