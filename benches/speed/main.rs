@@ -8,6 +8,7 @@ mod gpu;
 mod graphs;
 mod harness;
 mod mean;
+mod minplus;
 mod paths;
 mod pattern;
 mod row;
@@ -71,6 +72,7 @@ fn main() -> anyhow::Result<ExitCode> {
             add::gpu_rows(&mut bench, &gpu);
             mean::gpu_rows(&mut bench, &gpu);
             paths::gpu_rows(&mut bench, &gpu);
+            minplus::gpu_rows(&mut bench, &gpu);
             sweep::run(&mut bench, &gpu);
             crossover::run(&mut bench, &cpu, &gpu.context)?;
         }
@@ -82,5 +84,6 @@ fn main() -> anyhow::Result<ExitCode> {
     add::cpu_rows(&mut bench, &cpu);
     mean::cpu_rows(&mut bench, &cpu);
     paths::cpu_rows(&mut bench, &cpu);
+    minplus::cpu_rows(&mut bench, &cpu);
     Ok(bench.finish())
 }

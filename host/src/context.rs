@@ -7,7 +7,7 @@ use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
 use crate::host_copy::{HostMatrix, copy_transposed};
 use crate::mean::Over;
-use crate::paths::{BatchReport, Graphs, PathOptions};
+use crate::paths::{BatchReport, Graphs, PathOptions, Product};
 use crate::raw::{Addition, RawMatrix};
 use crate::settings::ContextBuilder;
 use crate::view::{MatMut, MatRef, Oriented};
@@ -130,6 +130,33 @@ impl Context {
         unsafe { self.0.mean(matrix.raw.stored, over, out) }
     }
 
+    /// The min-plus product: `c[i][j] = min(c[i][j], a[i][k] + b[k][j])` over every `k`.
+    ///
+    /// `a` is m x k, `b` is k x n and `c` is m x n. For the plain product, fill `c` with
+    /// [`Weight::NO_EDGE`], which stands for infinity. Weights may be negative. A NaN or -infinity
+    /// in any of the three, and a result that `T` cannot hold, are errors.
+    ///
+    /// ```
+    /// use ferrokern::{Context, MatMut, MatRef};
+    ///
+    /// // From two homes to two stations, and from those to one office.
+    /// let (walks, rides) = ([5, 20, 15, 4], [30, 12]);
+    /// let mut trips = [25, i32::MAX]; // The first home also has a direct bus.
+    /// let (a, b) = (MatRef::new(&walks, 2, 2)?, MatRef::new(&rides, 2, 1)?);
+    /// Context::new()?.minplus(a, b, MatMut::new(&mut trips, 2, 1)?)?;
+    /// assert_eq!(trips, [25, 16]);
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
+    pub fn minplus<T: Weight>(
+        &self,
+        a: MatRef<'_, T>,
+        b: MatRef<'_, T>,
+        c: MatMut<'_, T>,
+    ) -> Result<Report> {
+        // SAFETY: the views lend their memory.
+        unsafe { self.0.minplus(&Product::new(a.raw, b.raw, c.raw)?) }
+    }
+
     /// Replaces arc weights by shortest distances: row `i`, column `j` is from `i` to `j`.
     ///
     /// [`Weight::NO_EDGE`] is no edge and unreachable, and 0 is a real edge. Weights may be
@@ -168,6 +195,20 @@ impl Context {
         options: PathOptions<'_>,
     ) -> Result<BatchReport> {
         self.solve(Graphs::batch(RawMatrix::of_slice(&raw mut *matrices), count, n)?, options)
+    }
+
+    /// The most bytes of host memory that solving one row-major graph of `n` vertices takes here,
+    /// beyond the caller's own matrix and predecessors. It holds for any weights, and with a
+    /// progress callback. Most graphs need less.
+    ///
+    /// ```
+    /// let context = ferrokern::Context::new()?;
+    /// let distances_only = context.floyd_warshall_memory::<f32>(10_000, false);
+    /// assert!(distances_only < context.floyd_warshall_memory::<f32>(10_000, true));
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
+    pub fn floyd_warshall_memory<T: Weight>(&self, n: usize, predecessors: bool) -> u64 {
+        self.0.solve_bytes(T::SCALAR, n, predecessors)
     }
 
     fn solve_single(&self, matrix: Oriented, options: PathOptions<'_>) -> Result<Report> {

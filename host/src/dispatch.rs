@@ -1,15 +1,20 @@
 //! Sends a checked call on host memory to a back end.
 
+#[cfg(feature = "cuda")]
+use crate::auto::Work;
 use crate::backend::{Backend, Report};
 use crate::cpu;
 #[cfg(feature = "cuda")]
 use crate::cuda::{Device, offload};
+use crate::element::Scalar;
 use crate::error::{Error, ErrorKind, Result};
 use crate::mean::Over;
-use crate::paths::{Failure, Graphs, PathOptions};
+use crate::paths::{Failure, Graphs, PathOptions, Product};
 use crate::raw::{Addition, RawMatrix};
 use crate::settings::Settings;
 use crate::threads::Threads;
+#[cfg(feature = "cuda")]
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -91,50 +96,86 @@ impl Dispatcher {
             options.progress.report(1.0)?;
             return Ok((if forced { Report::GPU } else { Report::cpu(None) }, Vec::new()));
         }
+        let PathOptions { mut predecessors, mut progress } = options;
+        #[cfg(not(feature = "cuda"))]
+        let fallback = None;
+        #[cfg(feature = "cuda")]
         // SAFETY: the caller's promise.
-        let fallback = match unsafe { self.solve_on_gpu(graphs, &mut options) } {
-            None => None,
-            Some(Ok(failures)) => return Ok((Report::GPU, failures)),
-            Some(Err(error)) if self.falls_back_from(&error) => Some(error),
-            Some(Err(error)) => return Err(error),
+        let fallback = match self.try_gpu(Work::of_solve(&graphs), |device| unsafe {
+            offload::floyd_warshall(device, graphs, predecessors.as_deref_mut(), &mut progress)
+        })? {
+            Break(failures) => return Ok((Report::GPU, failures)),
+            Continue(fallback) => fallback,
         };
-        let PathOptions { predecessors, progress } = &mut options;
         // SAFETY: the caller's promise.
-        let failures =
-            unsafe { cpu::floyd_warshall(&self.threads, graphs, predecessors.take(), progress) }?;
+        let failures = unsafe {
+            cpu::floyd_warshall(&self.threads, graphs, predecessors.take(), &mut progress)
+        }?;
         Ok((Report::cpu(fallback), failures))
     }
 
-    fn falls_back_from(&self, error: &Error) -> bool {
-        self.settings.backend == Backend::Auto && error.kind() != ErrorKind::Cancelled
-    }
-
-    /// `None` if the solve is not for the GPU.
-    #[cfg(feature = "cuda")]
-    unsafe fn solve_on_gpu(
-        &self,
-        graphs: Graphs,
-        options: &mut PathOptions<'_>,
-    ) -> Option<Result<Vec<Failure>>> {
-        let chosen = match self.settings.backend {
-            Backend::Auto => {
-                crate::auto::prefers_gpu(&graphs, self.threads.count(), Device::any_is_open())
-            }
-            backend => backend == Backend::Cuda,
+    /// The most host memory that the solve of one graph allocates.
+    pub fn solve_bytes(&self, scalar: Scalar, n: usize, predecessors: bool) -> u64 {
+        // No memory holds a larger graph, and below this no count of its bytes overflows.
+        if n > 1 << (usize::BITS / 2 - 4) {
+            return u64::MAX;
+        }
+        let on_cpu = cpu::solve_bytes(&self.threads, n, predecessors);
+        #[cfg(not(feature = "cuda"))]
+        let (on_gpu, _) = (0, scalar);
+        #[cfg(feature = "cuda")]
+        let on_gpu = offload::solve_bytes(&self.threads, scalar, n, predecessors);
+        let bytes = match self.settings.backend {
+            Backend::Cpu => on_cpu,
+            Backend::Cuda => on_gpu,
+            Backend::Auto => on_cpu.max(on_gpu),
         };
-        let PathOptions { predecessors, progress } = options;
-        // SAFETY: the caller's promise.
-        chosen.then(|| unsafe {
-            offload::floyd_warshall(self.device()?, graphs, predecessors.as_deref_mut(), progress)
-        })
+        bytes as u64
     }
 
-    #[cfg(not(feature = "cuda"))]
-    unsafe fn solve_on_gpu(
+    /// # Safety
+    ///
+    /// The factors may be read, and `c` read and written.
+    pub unsafe fn minplus(&self, product: &Product) -> Result<Report> {
+        #[cfg(not(feature = "cuda"))]
+        let fallback = None;
+        #[cfg(feature = "cuda")]
+        // SAFETY: the caller's promise.
+        let fallback = match self.try_gpu(Work::of_product(product), |device| unsafe {
+            offload::minplus(device, product)
+        })? {
+            Break(()) => return Ok(Report::GPU),
+            Continue(fallback) => fallback,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { cpu::minplus(&self.threads, product) }.map(|()| Report::cpu(fallback))
+    }
+
+    /// Runs the call if it is for the GPU. `Continue` leaves it to the CPU, with the reason if the
+    /// GPU was chosen and failed.
+    #[cfg(feature = "cuda")]
+    fn try_gpu<T>(
         &self,
-        _: Graphs,
-        _: &mut PathOptions<'_>,
-    ) -> Option<Result<Vec<Failure>>> {
-        None
+        work: Work,
+        call: impl FnOnce(&Device) -> Result<T>,
+    ) -> Result<ControlFlow<T, Option<Error>>> {
+        let threads = self.threads.count();
+        let tried = match self.settings.backend {
+            Backend::Cuda => return call(self.device()?).map(Break),
+            Backend::Auto if work.may_suit_gpu(threads, Device::any_is_open()) => {
+                self.device().and_then(|device| {
+                    work.suits(threads, offload::speed(device)).then(|| call(device)).transpose()
+                })
+            }
+            _ => Ok(None),
+        };
+        match tried {
+            Ok(done) => Ok(done.map_or(Continue(None), Break)),
+            // The CPU would say the same of a cell, and must not go on after a cancel.
+            Err(error) if error.cell().is_some() || error.kind() == ErrorKind::Cancelled => {
+                Err(error)
+            }
+            Err(error) => Ok(Continue(Some(error))),
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! The element types that each operation takes.
 
 use crate::error::{Result, try_zeroed};
+use ferrokern_kernels::paths::rules::Format;
 use std::fmt::{Debug, Display};
 
-/// An element type as a value. Everything below the public API takes this and is not generic, so
-/// it is compiled, and optimised, once in this crate.
+/// An element type as a value. The generic public calls turn their type into this, so the code
+/// below them is compiled, and optimised, in this crate and not in each caller's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
     U8,
@@ -22,6 +23,16 @@ impl Scalar {
             Self::U16 => 2,
             Self::I32 | Self::F32 => 4,
             Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    /// The format of a [`Weight`].
+    pub(crate) fn format(self) -> Format {
+        match self {
+            Self::I32 => Format::I32,
+            Self::F32 => Format::F32,
+            Self::F64 => Format::F64,
+            other => unreachable!("{other:?} is no Weight"),
         }
     }
 

@@ -56,7 +56,6 @@ impl Error {
         Self { detail, ..self }
     }
 
-    #[cfg(feature = "cuda")]
     pub(crate) fn reworded(self, message: String) -> Self {
         Self { message, ..self }
     }

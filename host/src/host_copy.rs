@@ -50,6 +50,9 @@ pub unsafe fn copy_transposed(threads: &Threads, from: RawMatrix, to: RawMatrix)
     /// The rows of `to` that are written side by side: their cache lines stay in the cache.
     const BAND: usize = 32;
 
+    /// # Safety
+    ///
+    /// As for the whole copy, and `T` has the size of an element.
     unsafe fn band<T: Copy>(from: RawMatrix, to: RawMatrix, first: usize) {
         for row in 0..from.rows {
             for col in first..from.cols.min(first + BAND) {

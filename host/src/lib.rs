@@ -1,6 +1,6 @@
-//! GPU kernels in pure Rust: elementwise add, the mean of a pitched 2D array, and Floyd-Warshall
-//! shortest paths. No CUDA toolkit is needed, and the same binary runs on the CPU where there is
-//! no GPU.
+//! GPU kernels in pure Rust: elementwise add, the mean of a pitched 2D array, the min-plus product
+//! and Floyd-Warshall shortest paths. No CUDA toolkit is needed, and the same binary runs on the
+//! CPU where there is no GPU.
 //!
 //! A [`Context`] works on host memory and blocks until it is done. The `cuda` module works on
 //! device memory.

@@ -154,6 +154,21 @@ impl RawMatrix {
         let (here, there) = (self.start.addr(), other.start.addr());
         here.max(there) < (here + self.span()).min(there + other.span())
     }
+
+    /// As [`Self::overlaps`], but windows that lie side by side in one matrix are apart.
+    pub fn may_share_cells(&self, other: &Self) -> bool {
+        let (first, second) = if self.start <= other.start { (self, other) } else { (other, self) };
+        let side_by_side = || {
+            let offset = (second.start.addr() - first.start.addr()) % first.pitch;
+            first.row_bytes() <= offset && offset + second.row_bytes() <= first.pitch
+        };
+        self.overlaps(other) && !(self.pitch == other.pitch && side_by_side())
+    }
+}
+
+/// Cuts `0..len` into ranges of `step`, and a shorter one at the end.
+pub(crate) fn ranges(len: usize, step: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
+    (0..len).step_by(step).map(move |start| start..len.min(start + step))
 }
 
 fn resolve(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {

@@ -14,7 +14,22 @@ pub(crate) struct Oriented {
 }
 
 impl Oriented {
-    fn shape(&self) -> (usize, usize) {
+    pub fn row_major(stored: RawMatrix) -> Self {
+        Self { stored, transposed: false }
+    }
+
+    pub fn transpose(self) -> Self {
+        Self { transposed: !self.transposed, ..self }
+    }
+
+    /// The bytes from one row to the next, and from one column to the next.
+    #[cfg(feature = "cuda")]
+    pub fn steps(&self) -> (usize, usize) {
+        let (pitch, size) = (self.stored.pitch, self.stored.scalar.size());
+        if self.transposed { (size, pitch) } else { (pitch, size) }
+    }
+
+    pub fn shape(&self) -> (usize, usize) {
         let RawMatrix { rows, cols, .. } = self.stored;
         if self.transposed { (cols, rows) } else { (rows, cols) }
     }
@@ -58,7 +73,7 @@ macro_rules! view_methods {
     ($view:ident, $slice:ty, $whole:ty, $pointer:ty, $access:literal) => {
         impl<'a, T: Element> $view<'a, T> {
             fn row_major(stored: RawMatrix) -> Self {
-                Self { raw: Oriented { stored, transposed: false }, borrow: PhantomData }
+                Self { raw: Oriented::row_major(stored), borrow: PhantomData }
             }
 
             /// A row-major matrix with no padding, at the start of `data`.
@@ -105,7 +120,7 @@ macro_rules! view_methods {
             /// Swaps rows and columns without moving data: the way to view column-major memory.
             #[must_use]
             pub fn transpose(self) -> Self {
-                Self { raw: Oriented { transposed: !self.raw.transposed, ..self.raw }, ..self }
+                Self { raw: self.raw.transpose(), ..self }
             }
 
             /// The part that lies in the given rows and columns.

@@ -4,13 +4,13 @@
 use crate::add::Add;
 use crate::kernel::{Handle, Kernel, Spec};
 use crate::mean::{columns::Columns, finish::Finish, rows::Rows, short_rows::ShortRows};
-use crate::paths::blocked::{Blocked, LARGE_SIDE, SMALL_SIDE};
+use crate::paths::blocked::Blocked;
 use crate::paths::narrow::{Pack, Unpack};
 use crate::paths::parents::{ListInbound, PickParents};
+use crate::paths::product::{MakePanels, Product};
 use crate::paths::semiring::{Narrow, NonNegativeF32, NonNegativeI32, Signed};
-use crate::paths::{
-    arcs::ListArcs, convert::Convert, small::Small, survey::Survey, trees::GrowTrees,
-};
+use crate::paths::tunings::*;
+use crate::paths::{arcs::ListArcs, convert::Convert, survey::Survey, trees::GrowTrees};
 
 macro_rules! entries {
     ($($name:ident = $kernel:ty;)*) => {
@@ -69,31 +69,41 @@ entries! {
     MEAN_FINISH_F32 = Finish<f32>;
     MEAN_FINISH_F64 = Finish<f64>;
 
-    // Side, rows and words a thread, registers.
-    SMALL_16_I32 = Small<NonNegativeI32, 16, 4, 4, 48>;
-    SMALL_32_I32 = Small<NonNegativeI32, 32, 4, 4, 48>;
-    SMALL_64_I32 = Small<NonNegativeI32, 64, 8, 8, 128>;
-    SMALL_128_I32 = Small<NonNegativeI32, 128, 8, 8, 128>;
-    SMALL_16_F32 = Small<Signed<f32>, 16, 4, 4, 48>;
-    SMALL_32_F32 = Small<Signed<f32>, 32, 4, 4, 48>;
-    SMALL_64_F32 = Small<Signed<f32>, 64, 8, 8, 128>;
-    SMALL_128_F32 = Small<Signed<f32>, 128, 8, 8, 128>;
-    SMALL_16_F64 = Small<Signed<f64>, 16, 4, 4, 80>;
-    SMALL_32_F64 = Small<Signed<f64>, 32, 4, 4, 80>;
-    SMALL_64_F64 = Small<Signed<f64>, 64, 8, 4, 128>;
-    SMALL_128_F64 = Small<Signed<f64>, 128, 8, 4, 128>;
+    SMALL_16_I32 = Graph16<NonNegativeI32>;
+    SMALL_32_I32 = Graph32<NonNegativeI32>;
+    SMALL_64_I32 = Graph64<NonNegativeI32>;
+    SMALL_128_I32 = Graph128<NonNegativeI32>;
+    SMALL_16_F32 = Graph16<Signed<f32>>;
+    SMALL_32_F32 = Graph32<Signed<f32>>;
+    SMALL_64_F32 = Graph64<Signed<f32>>;
+    SMALL_128_F32 = Graph128<Signed<f32>>;
+    SMALL_16_F64 = Graph16F64<Signed<f64>>;
+    SMALL_32_F64 = Graph32F64<Signed<f64>>;
+    SMALL_64_F64 = Graph64F64<Signed<f64>>;
+    SMALL_128_F64 = Graph128F64<Signed<f64>>;
 
-    // Side, rows and words a thread, lines a stage, pairs unrolled, registers.
-    TILE_64_U16 = Blocked<Narrow, SMALL_SIDE, 4, 4, 32, 4, 64>;
-    TILE_64_I32 = Blocked<NonNegativeI32, SMALL_SIDE, 4, 4, 32, 4, 64>;
-    TILE_64_F32 = Blocked<NonNegativeF32, SMALL_SIDE, 4, 4, 32, 4, 64>;
-    TILE_64_SIGNED_F32 = Blocked<Signed<f32>, SMALL_SIDE, 4, 4, 32, 4, 64>;
-    TILE_64_F64 = Blocked<Signed<f64>, SMALL_SIDE, 4, 4, 16, 4, 80>;
-    TILE_128_U16 = Blocked<Narrow, LARGE_SIDE, 8, 8, 16, 4, 128>;
-    TILE_128_I32 = Blocked<NonNegativeI32, LARGE_SIDE, 8, 8, 32, 2, 128>;
-    TILE_128_F32 = Blocked<NonNegativeF32, LARGE_SIDE, 8, 8, 32, 2, 128>;
-    TILE_128_SIGNED_F32 = Blocked<Signed<f32>, LARGE_SIDE, 8, 8, 32, 2, 128>;
-    TILE_128_F64 = Blocked<Signed<f64>, LARGE_SIDE, 8, 4, 8, 4, 128>;
+    TILE_64_U16 = Blocked<SmallTile<Narrow>>;
+    TILE_64_I32 = Blocked<SmallTile<NonNegativeI32>>;
+    TILE_64_F32 = Blocked<SmallTile<NonNegativeF32>>;
+    TILE_64_SIGNED_F32 = Blocked<SmallTile<Signed<f32>>>;
+    TILE_64_F64 = Blocked<SmallTileF64<Signed<f64>>>;
+    TILE_128_U16 = Blocked<LargeTileU16<Narrow>>;
+    TILE_128_I32 = Blocked<LargeTile<NonNegativeI32>>;
+    TILE_128_F32 = Blocked<LargeTile<NonNegativeF32>>;
+    TILE_128_SIGNED_F32 = Blocked<LargeTile<Signed<f32>>>;
+    TILE_128_F64 = Blocked<LargeTileF64<Signed<f64>>>;
+
+    PRODUCT_64_I32 = Product<SmallTile<NonNegativeI32>>;
+    PRODUCT_64_F32 = Product<SmallTile<NonNegativeF32>>;
+    PRODUCT_64_SIGNED_F32 = Product<SmallTile<Signed<f32>>>;
+    PRODUCT_64_F64 = Product<SmallTileF64<Signed<f64>>>;
+    PRODUCT_128_I32 = Product<LargeTile<NonNegativeI32>>;
+    PRODUCT_128_F32 = Product<LargeTile<NonNegativeF32>>;
+    PRODUCT_128_SIGNED_F32 = Product<LargeTile<Signed<f32>>>;
+    PRODUCT_128_F64 = Product<LargeTileF64<Signed<f64>>>;
+    MAKE_PANELS_I32 = MakePanels<i32>;
+    MAKE_PANELS_F32 = MakePanels<f32>;
+    MAKE_PANELS_F64 = MakePanels<f64>;
 
     SURVEY_I32 = Survey<i32>;
     SURVEY_F32 = Survey<f32>;

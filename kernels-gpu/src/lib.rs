@@ -53,6 +53,6 @@ pub mod paths;
 #[doc(hidden)]
 pub mod emulated {
     pub use crate::entries::ENTRIES;
-    pub use crate::hardware::target::{Access, Position};
+    pub use crate::hardware::target::{Access, Handover, Position};
     pub use crate::kernel::Entry;
 }

@@ -13,7 +13,7 @@ mod tests;
 
 use crate::error::Result;
 use crate::mean::Over;
-use crate::paths::{Failure, Graphs, Progress};
+use crate::paths::{Failure, Graphs, Product, Progress};
 use crate::raw::{Addition, RawMatrix};
 use crate::threads::Threads;
 use fearless_simd::Level;
@@ -65,4 +65,19 @@ pub(crate) unsafe fn floyd_warshall(
 ) -> Result<Vec<Failure>> {
     // SAFETY: the caller's promise.
     unsafe { paths::floyd_warshall(Level::new(), threads, graphs, predecessors, progress) }
+}
+
+/// The most bytes that [`floyd_warshall`] allocates for one graph.
+pub(crate) fn solve_bytes(threads: &Threads, n: usize, predecessors: bool) -> usize {
+    paths::solve_bytes(Level::new(), threads, n, predecessors)
+}
+
+/// After an `Err`, `c` is as it was.
+///
+/// # Safety
+///
+/// The operands are live host memory, and nothing else uses `c` or changes the factors.
+pub(crate) unsafe fn minplus(threads: &Threads, product: &Product) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { paths::minplus(Level::new(), threads, product) }
 }

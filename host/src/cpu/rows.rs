@@ -1,6 +1,7 @@
 //! A typed, read-only view of pitched rows that never forms a slice over padding.
 
 use crate::raw::RawMatrix;
+pub(super) use crate::raw::ranges;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
@@ -87,9 +88,4 @@ impl<'a, T: Copy> Rows<'a, T> {
         let right = Self { start: self.start.wrapping_add(at), cols: self.cols - at, ..self };
         (Self { cols: at, ..self }, right)
     }
-}
-
-/// Cuts `0..len` into ranges of `step`, and a shorter one at the end.
-pub(super) fn ranges(len: usize, step: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
-    (0..len).step_by(step).map(move |start| start..len.min(start + step))
 }

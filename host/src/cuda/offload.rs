@@ -2,14 +2,31 @@
 
 use super::backup::Backup;
 use super::device::{Device, Gpu};
-use super::driver::{Direction, Queue};
+use super::driver::{Direction, Primary, Queue};
 use super::paths::Solver;
 use super::scratch::Lease;
+use super::transfer::staging_bytes;
+use crate::element::Scalar;
 use crate::error::Result;
-
 use crate::mean::Over;
-use crate::paths::{Failure, Graphs, Progress};
+use crate::paths::{Failure, Graphs, Product, Progress};
 use crate::raw::{Addition, RawMatrix};
+use crate::threads::Threads;
+use crate::view::Oriented;
+
+/// What the time of arithmetic on a GPU depends on.
+#[derive(Clone, Copy, Debug)]
+pub struct Speed {
+    pub multiprocessors: u32,
+    pub clock_khz: u32,
+    /// How many times faster it is in `f32` than in `f64`.
+    pub f64_ratio: u32,
+}
+
+pub fn speed(Device(gpu): &Device) -> Speed {
+    let &Primary { multiprocessors, clock_khz, f64_ratio, .. } = gpu.primary;
+    Speed { multiprocessors, clock_khz, f64_ratio }
+}
 
 /// A host matrix and its place on the device.
 struct Mirror<'a> {
@@ -26,13 +43,19 @@ impl<'a> Mirror<'a> {
         Ok(Self { host, device: memory.matrix(host), gpu, queue, _memory: memory })
     }
 
+    /// # Safety
+    ///
+    /// The host matrix may be read, and is not empty.
     unsafe fn upload(&self) -> Result<()> {
-        // SAFETY: the caller may read the host matrix.
+        // SAFETY: the caller's promise.
         unsafe { self.gpu.transfer(self.queue, Direction::Upload, self.host, self.device) }
     }
 
+    /// # Safety
+    ///
+    /// The host matrix may be written, and is not empty.
     unsafe fn download(&self) -> Result<()> {
-        // SAFETY: the caller may write the host matrix.
+        // SAFETY: the caller's promise.
         unsafe { self.gpu.transfer(self.queue, Direction::Download, self.device, self.host) }
     }
 }
@@ -40,6 +63,10 @@ impl<'a> Mirror<'a> {
 impl Gpu {
     /// Runs `work` on a stream of its own, and restores `outputs` if it fails. It must take the
     /// backup before it writes to them.
+    ///
+    /// # Safety
+    ///
+    /// The outputs are not empty, and may be read and written.
     unsafe fn run_or_restore<T>(
         &self,
         outputs: &[RawMatrix],
@@ -90,6 +117,39 @@ pub unsafe fn mean(
             out.download()
         })
     }
+}
+
+/// # Safety
+///
+/// The factors may be read, and `c` read and written.
+pub unsafe fn minplus(Device(gpu): &Device, host: &Product) -> Result<()> {
+    if host.c.stored.is_empty() {
+        return Ok(());
+    }
+    // SAFETY: as in `add`.
+    unsafe {
+        gpu.run_or_restore(&[host.c.stored], |queue, backup| {
+            let mirror = |operand: Oriented| Mirror::new(gpu, queue, operand.stored);
+            let (a, b, c) = (mirror(host.a)?, mirror(host.b)?, mirror(host.c)?);
+            for operand in [&a, &b, &c].into_iter().filter(|operand| !operand.host.is_empty()) {
+                operand.upload()?;
+            }
+            let resident = Product {
+                a: Oriented { stored: a.device, ..host.a },
+                b: Oriented { stored: b.device, ..host.b },
+                c: Oriented { stored: c.device, ..host.c },
+            };
+            backup.take_during(|| gpu.minplus(queue, &resident))?;
+            c.download()
+        })
+    }
+}
+
+/// The most host memory that [`floyd_warshall`] allocates for one graph: a backup of its outputs,
+/// and the buffers that they pass through.
+pub fn solve_bytes(threads: &Threads, scalar: Scalar, n: usize, predecessors: bool) -> usize {
+    let backup = n * n * (scalar.size() + if predecessors { size_of::<i32>() } else { 0 });
+    backup + staging_bytes(threads.count(), n * n * scalar.size())
 }
 
 /// # Safety

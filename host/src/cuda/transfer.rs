@@ -18,6 +18,11 @@ pub const STAGED_FROM_BYTES: usize = 8 << 20;
 const PIECE_BYTES: usize = 2 << 20;
 const MAX_LANES: usize = 16;
 
+/// The page-locked memory that a copy of `bytes` takes.
+pub fn staging_bytes(threads: usize, bytes: usize) -> usize {
+    if bytes < STAGED_FROM_BYTES { 0 } else { threads.min(MAX_LANES) * PIECE_BYTES }
+}
+
 /// Idle buffers, kept because locking pages is slow.
 #[derive(Default)]
 pub struct Stagings(Mutex<Vec<Staging>>);

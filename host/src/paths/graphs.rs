@@ -61,10 +61,4 @@ impl Graphs {
     pub fn graph(&self, index: usize) -> RawMatrix {
         RawMatrix { start: self.matrix.row(index * self.n), rows: self.n, ..self.matrix }
     }
-
-    /// The number of add-and-compare steps in solving them all.
-    #[cfg(feature = "cuda")]
-    pub fn relaxations(&self) -> f64 {
-        self.count as f64 * (self.n as f64).powi(3)
-    }
 }

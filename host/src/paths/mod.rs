@@ -1,14 +1,24 @@
-//! The parts of Floyd-Warshall that every back end shares.
+//! Shortest paths and the min-plus product, with no back end in them.
+//!
+//! A solve is a problem, a plan and steps: [`Plan`] is a pure function of the [`Problem`] and a
+//! [`Survey`], and [`steps::solve`] has a back end carry it out. The numerical rules stand in
+//! [`ferrokern_kernels::paths::rules`], where the kernels reach them too.
 
 mod graphs;
-pub(crate) mod method;
 mod options;
 mod outcome;
+mod plan;
+mod product;
 mod route;
+pub(crate) mod steps;
+mod survey;
 
 pub(crate) use graphs::Graphs;
 pub use options::PathOptions;
 pub(crate) use options::Progress;
 pub use outcome::BatchReport;
 pub(crate) use outcome::{Failure, Fault};
+pub(crate) use plan::{Arithmetic, Machine, Plan, Problem};
+pub(crate) use product::{Product, ProductSteps};
 pub use route::shortest_path;
+pub(crate) use survey::{Diagonal, Survey};

@@ -25,6 +25,17 @@ pub enum Access {
     Atomic,
 }
 
+/// What a thread does about the launches that may overlap its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handover {
+    /// It waits for the previous launch.
+    AwaitPrevious,
+    /// It passes on the writes that it has seen.
+    Fence,
+    /// It lets the next launch start.
+    ReleaseNext,
+}
+
 unsafe extern "Rust" {
     safe fn ferrokern_emulator_position() -> Position;
     /// Waits for every thread of the block.
@@ -39,6 +50,7 @@ unsafe extern "Rust" {
     safe fn ferrokern_emulator_copy_async(offset: u32, address: u64);
     /// Waits for every copy that this thread has started.
     safe fn ferrokern_emulator_await_copies();
+    safe fn ferrokern_emulator_handover(step: Handover);
 }
 
 pub mod thread {
@@ -104,13 +116,23 @@ pub mod lanes {
     }
 }
 
-/// The emulator runs one launch after another.
 pub mod launches {
-    #[inline(always)]
-    pub fn await_previous() {}
+    use super::{Handover, ferrokern_emulator_handover};
 
     #[inline(always)]
-    pub fn release_next() {}
+    pub fn await_previous() {
+        ferrokern_emulator_handover(Handover::AwaitPrevious);
+    }
+
+    #[inline(always)]
+    pub fn fence() {
+        ferrokern_emulator_handover(Handover::Fence);
+    }
+
+    #[inline(always)]
+    pub fn release_next() {
+        ferrokern_emulator_handover(Handover::ReleaseNext);
+    }
 }
 
 pub mod shared {

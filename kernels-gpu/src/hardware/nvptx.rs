@@ -94,7 +94,17 @@ pub mod launches {
         }
     }
 
-    /// The next launch may start once every block of this one has got here.
+    /// Makes every write that this thread has seen visible to the whole GPU before it goes on.
+    #[inline(always)]
+    pub fn fence() {
+        if cfg!(target_feature = "sm_90") {
+            // SAFETY: it only orders accesses.
+            unsafe { asm!("fence.acq_rel.gpu;") };
+        }
+    }
+
+    /// The next launch may start once every block of this one has got here. That alone makes no
+    /// write visible to it.
     #[inline(always)]
     pub fn release_next() {
         if cfg!(target_feature = "sm_90") {
@@ -105,9 +115,12 @@ pub mod launches {
 }
 
 /// `load` and `store` for one state space. A pointer would give generic accesses, which are slower
-/// for shared memory. The place must be in bounds and aligned to the size of `T`.
+/// for shared memory.
 macro_rules! accesses {
     ($space:literal, $place:ty, $class:ident, $address:expr) => {
+        /// # Safety
+        ///
+        /// The place is in bounds, and aligned to the size of `T`.
         #[inline(always)]
         pub unsafe fn load<T: Plain>(place: $place) -> T {
             let at = $address(place);
@@ -133,6 +146,9 @@ macro_rules! accesses {
             if size_of::<T>() == 8 || align_of::<T>() >= 8 { cast(wide) } else { cast(narrow) }
         }
 
+        /// # Safety
+        ///
+        /// As for `load`, and no other thread uses the place meanwhile.
         #[inline(always)]
         pub unsafe fn store<T: Plain>(place: $place, value: T) {
             let at = $address(place);

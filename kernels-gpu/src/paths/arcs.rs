@@ -1,7 +1,7 @@
 //! Lists the arcs that a shortest path could use, which in most graphs are few.
 
 use super::PASS_THREADS;
-use super::weight::Weight;
+use super::rules::{self, Cell};
 use crate::hardware::global;
 use crate::kernel::Kernel;
 use crate::warp::{self, LANES};
@@ -21,8 +21,7 @@ pub struct Params {
     /// The same arcs by their heads, in [`inbound_bytes`](super::parents::inbound_bytes).
     pub inbound: u64,
     pub rows: u64,
-    /// An arc is left out if it is heavier, by more than this, than the distance between its ends.
-    /// With 0 that is exact. Signed floats need more: rounding can make a needed arc look heavy.
+    /// Which arcs are left out: see [`rules::is_useful`].
     pub slack: f64,
     pub n: u32,
     pub capacity: u32,
@@ -30,14 +29,14 @@ pub struct Params {
 
 impl Params {
     #[inline(always)]
-    pub(super) unsafe fn distance<T: Weight>(&self, row: u64, col: u32) -> T {
+    pub(super) unsafe fn distance<T: Cell>(&self, row: u64, col: u32) -> T {
         let address = self.distances + row * self.pitch + u64::from(col) * size_of::<T>() as u64;
         // SAFETY: the caller's promise that the cell is there.
         unsafe { global::load::<T>(address) }
     }
 
     #[inline(always)]
-    pub(super) unsafe fn weight<T: Weight>(&self, row: u64, col: u32) -> T {
+    pub(super) unsafe fn weight<T: Cell>(&self, row: u64, col: u32) -> T {
         let index = row * u64::from(self.n) + u64::from(col);
         // SAFETY: the caller's promise that the cell is there.
         unsafe { global::load::<T>(self.weights + index * size_of::<T>() as u64) }
@@ -45,9 +44,8 @@ impl Params {
 
     /// Whether to list an arc, given the distance between its ends.
     #[inline(always)]
-    pub(super) fn is_useful<T: Weight>(&self, weight: T, distance: T) -> bool {
-        let weight = weight.to_f64();
-        (weight < f64::INFINITY) & (weight <= distance.to_f64() + self.slack)
+    pub(super) fn is_useful<T: Cell>(&self, weight: T, distance: T) -> bool {
+        rules::is_useful(weight.to_f64(), distance.to_f64(), self.slack)
     }
 
     /// Whether a listed arc that misses a distance by this much is as good as any that is not.
@@ -63,16 +61,9 @@ impl Params {
     }
 }
 
-/// How far ordinary rounding lets an arc miss a distance. It is below 1, so that whole numbers that
-/// the type holds exactly add up exactly.
-#[inline(always)]
-pub(super) fn rounding<T: Weight>(distance: f64) -> f64 {
-    (4.0 * T::EPSILON * distance.abs()).min(0.5)
-}
-
 pub struct ListArcs<T>(PhantomData<T>);
 
-impl<T: Weight> Kernel for ListArcs<T> {
+impl<T: Cell> Kernel for ListArcs<T> {
     type Params = Params;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 32;

@@ -3,17 +3,13 @@
 use super::patch::{Patch, Place};
 use super::schedule::{Schedule, Task};
 use super::semiring::Semiring;
+use super::tile::{Source, Tile};
 use super::{Findings, Selection, record};
-use crate::hardware::{VECTOR_BYTES, launches, shared, thread};
+use crate::hardware::{launches, thread};
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
 use core::mem::offset_of;
 use core::num::NonZeroU32;
-
-/// The tile for a problem too small to fill the GPU with large ones. Its pivot closes sooner too.
-pub const SMALL_SIDE: u32 = 64;
-/// The tile with the best ratio of arithmetic to loads.
-pub const LARGE_SIDE: u32 = 128;
 
 /// The grid is as high as there are graphs. A round's first launch holds its whole cross, and its
 /// second all its extensions. Each launch may overlap the one before it.
@@ -27,17 +23,7 @@ pub struct Params {
     pub schedule: Schedule,
 }
 
-/// `DEPTH` panel lines are staged in shared memory at a time, and `UNROLL` pairs of them make one
-/// turn of the inner loop.
-pub struct Blocked<
-    S,
-    const SIDE: u32,
-    const ROWS: usize,
-    const COLS: usize,
-    const DEPTH: u32,
-    const UNROLL: usize,
-    const REGISTERS: u32,
->(PhantomData<S>);
+pub struct Blocked<Tile>(PhantomData<Tile>);
 
 impl<
     S: Semiring,
@@ -47,11 +33,11 @@ impl<
     const DEPTH: u32,
     const UNROLL: usize,
     const REGISTERS: u32,
-> Kernel for Blocked<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>
+> Kernel for Blocked<Tile<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>>
 {
     type Params = Params;
     const THREADS: u32 = Patch::<S, SIDE, ROWS, COLS>::THREADS;
-    const SHARED_BYTES: u32 = 2 * Self::STAGE_BYTES;
+    const SHARED_BYTES: u32 = Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::SHARED_BYTES;
     const REGISTERS: u32 = REGISTERS;
 
     #[inline(always)]
@@ -61,9 +47,14 @@ impl<
         // SAFETY: the plan launches no empty graph.
         unsafe { core::hint::assert_unchecked(schedule.tiles > 0) };
         let task = schedule.task(thread::block_x());
-        // A second launch starts once the first has waited here, so its bulk need not wait again.
         if schedule.first_block == 0 || task.as_ref().is_some_and(|task| task.extends) {
             launches::await_previous();
+        }
+        // The bulk of a second launch does not wait, or it would sit out the closing of the pivot.
+        // It starts only once every block of the first has got past here, so one of them can pass
+        // on to it what they waited for. The last block is the one that holds up the least.
+        if schedule.first_block == 0 && thread::block_x() + 1 == thread::blocks_x() {
+            launches::fence();
         }
         launches::release_next();
         let Some(Task { row, col, rounds: missed, extends }) = task else { return };
@@ -81,33 +72,27 @@ impl<
                 rows: graphs.n - row * SIDE,
                 cols: graphs.n - col * SIDE,
             };
-            let mut source = Self::panels(params, missed.start, row, col);
+            let source = Self::panels(params, missed.start, row, col);
             if !missed.is_empty() {
-                Self::start_stage(0, source);
+                Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::start_stage(0, source);
             }
             if advancing {
                 patch.load(place);
             }
 
-            // The product: one stage is copied while the other is used.
             let stages = (missed.end - missed.start) * (SIDE / DEPTH);
-            for stage in 0..stages {
-                shared::await_copies();
-                thread::sync_threads();
-                let next = stage + 1;
-                source = if next % (SIDE / DEPTH) == 0 {
-                    Self::panels(params, missed.start + next / (SIDE / DEPTH), row, col)
-                } else {
-                    (
-                        source.0 + u64::from(DEPTH * Self::COLUMN_BYTES),
-                        source.1 + u64::from(DEPTH * Self::ROW_BYTES),
-                    )
-                };
-                if next < stages {
-                    Self::start_stage(next % 2 * Self::STAGE_BYTES, source);
-                }
-                Self::apply_stage(&mut patch, stage % 2 * Self::STAGE_BYTES);
-            }
+            Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::relax(
+                &mut patch,
+                stages,
+                source,
+                |stage, before| {
+                    if stage % (SIDE / DEPTH) == 0 {
+                        Self::panels(params, missed.start + stage / (SIDE / DEPTH), row, col)
+                    } else {
+                        Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::following(before)
+                    }
+                },
+            );
 
             if advancing && row == col {
                 patch.zero_diagonal(row >= round);
@@ -141,50 +126,19 @@ impl<
     const DEPTH: u32,
     const UNROLL: usize,
     const REGISTERS: u32,
-> Blocked<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>
+> Blocked<Tile<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>>
 {
     const COLUMN_BYTES: u32 = Patch::<S, SIDE, ROWS, COLS>::COLUMN_BYTES;
     const ROW_BYTES: u32 = Patch::<S, SIDE, ROWS, COLS>::ROW_BYTES;
-    const STAGE_BYTES: u32 = DEPTH * (Self::COLUMN_BYTES + Self::ROW_BYTES);
 
     /// The addresses of a round's column tile in tile row `row` and row tile in tile column `col`.
     #[inline(always)]
-    fn panels(params: &Params, round: u32, row: u32, col: u32) -> (u64, u64) {
+    fn panels(params: &Params, round: u32, row: u32, col: u32) -> Source {
         let Schedule { tiles, period, .. } = params.schedule;
         let tile_bytes = u64::from(SIDE * Self::COLUMN_BYTES);
         let slots = NonZeroU32::MIN.saturating_add(period);
         let slot = thread::block_y() * slots.get() + round % slots;
         let first = params.panels + u64::from(slot) * u64::from(2 * tiles) * tile_bytes;
         (first + u64::from(row) * tile_bytes, first + u64::from(tiles + col) * tile_bytes)
-    }
-
-    #[inline(always)]
-    unsafe fn start_stage(buffer: u32, (columns, rows): (u64, u64)) {
-        let own = thread::index() * VECTOR_BYTES as u32;
-        let sweep = Self::THREADS * VECTOR_BYTES as u32;
-        const { assert!((DEPTH * Self::ROW_BYTES).is_multiple_of(Self::THREADS * 16)) };
-        // SAFETY: the caller's promise that the panels are there and the buffer is free.
-        unsafe {
-            unroll!(step < (DEPTH * Self::COLUMN_BYTES / Self::THREADS / 16) as usize => {
-                let offset = step as u32 * sweep;
-                shared::start_copy(buffer + own + offset, columns + u64::from(own) + u64::from(offset));
-                if offset < DEPTH * Self::ROW_BYTES {
-                    let target = buffer + DEPTH * Self::COLUMN_BYTES + own + offset;
-                    shared::start_copy(target, rows + u64::from(own) + u64::from(offset));
-                }
-            });
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn apply_stage(patch: &mut Patch<S, SIDE, ROWS, COLS>, buffer: u32) {
-        for turn in 0..DEPTH / 2 / UNROLL as u32 {
-            unroll!(pair < UNROLL => {
-                let line = 2 * (turn * UNROLL as u32 + pair as u32);
-                let rows = buffer + DEPTH * Self::COLUMN_BYTES;
-                // SAFETY: the caller's promise that the stage has landed.
-                unsafe { patch.relax_twice(buffer + line * Self::COLUMN_BYTES, rows + line * Self::ROW_BYTES) };
-            });
-        }
     }
 }

@@ -1,21 +1,14 @@
-//! Converts graphs between element types. Only uncommon inputs come here, so one kernel serves
+//! Converts matrices between element types. Only uncommon inputs come here, so one kernel serves
 //! every pair of types.
 
-use super::weight::Weight;
+use super::rules::{Cell, Format, Scaling};
 use super::{Findings, PASS_THREADS, Selection, record};
 use crate::hardware::{global, thread};
 use crate::kernel::Kernel;
 use core::mem::offset_of;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Format {
-    I32,
-    F32,
-    F64,
-}
-
-/// The grid has a block for each row. Source and target are apart, or the same cells.
+/// The grid has a block for each row, of which a lone matrix may have any number. Source and
+/// target are apart, or the same cells.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Params {
@@ -23,7 +16,7 @@ pub struct Params {
     pub target: Selection,
     /// Gets the first cell that the target cannot hold.
     pub findings: u64,
-    pub scale: f64,
+    pub scaling: Scaling,
     pub from: Format,
     pub to: Format,
 }
@@ -45,12 +38,8 @@ impl Kernel for Convert {
             let source = params.source.graph() + row * params.source.pitch;
             let target = params.target.graph() + row * params.target.pitch;
             while col < n {
-                let value = match params.from {
-                    Format::I32 => load::<i32>(source, col),
-                    Format::F32 => load::<f32>(source, col),
-                    Format::F64 => load::<f64>(source, col),
-                };
-                let scaled = value * params.scale;
+                let value = load_as_f64(params.from, source, col);
+                let scaled = params.scaling.apply(value);
                 let stored = match params.to {
                     Format::I32 => store::<i32>(target, col, scaled),
                     Format::F32 => store::<f32>(target, col, scaled),
@@ -68,15 +57,24 @@ impl Kernel for Convert {
     }
 }
 
+/// # Safety
+///
+/// The row at `row` has a cell of this format in column `col`.
 #[inline(always)]
-unsafe fn load<T: Weight>(row: u64, col: u64) -> f64 {
-    // SAFETY: the caller's promise that the cell is there.
-    unsafe { global::load::<T>(row + col * size_of::<T>() as u64) }.to_f64()
+pub(super) unsafe fn load_as_f64(format: Format, row: u64, col: u64) -> f64 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match format {
+            Format::I32 => global::load::<i32>(row + col * 4).to_f64(),
+            Format::F32 => global::load::<f32>(row + col * 4).to_f64(),
+            Format::F64 => global::load::<f64>(row + col * 8),
+        }
+    }
 }
 
 /// Stores the value if `T` holds it, and says whether it did.
 #[inline(always)]
-unsafe fn store<T: Weight>(row: u64, col: u64, value: f64) -> bool {
+unsafe fn store<T: Cell>(row: u64, col: u64, value: f64) -> bool {
     let Some(cell) = T::from_f64(value) else { return false };
     // SAFETY: the caller's promise that the cell is there.
     unsafe { global::store(row + col * size_of::<T>() as u64, cell) };

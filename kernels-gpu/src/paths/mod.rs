@@ -1,4 +1,4 @@
-//! Floyd-Warshall.
+//! Floyd-Warshall, and the min-plus [`product`].
 //!
 //! [`small`] solves a graph that fits one block's registers. Any other is inspected by [`survey`],
 //! brought into the cheapest exact arithmetic by [`narrow`] or [`convert`], and solved by
@@ -11,12 +11,15 @@ pub mod narrow;
 mod panel;
 pub mod parents;
 mod patch;
+pub mod product;
+pub mod rules;
 pub mod schedule;
-pub(crate) mod semiring;
+pub mod semiring;
 pub mod small;
 pub mod survey;
+pub mod tile;
 pub mod trees;
-mod weight;
+pub mod tunings;
 
 use crate::hardware::{global, thread};
 
@@ -58,7 +61,8 @@ pub struct Findings {
     /// The `f64` bits of the magnitude of the most negative cell.
     pub deepest: u64,
     pub has_fractions: u64,
-    pub has_gaps: u64,
+    /// How many cells are "no edge".
+    pub gaps: u64,
     /// The complement of the index of the first NaN or -infinity, so that the first is the largest.
     pub invalid: u64,
     /// The complement of the first vertex that closed a negative cycle.
@@ -70,15 +74,20 @@ pub struct Findings {
 impl Findings {
     /// Reads findings as they lie in memory.
     pub fn from_words(words: [u64; 7]) -> Self {
-        let [largest, deepest, has_fractions, has_gaps, invalid, negative_cycle, overflow] = words;
-        Self { largest, deepest, has_fractions, has_gaps, invalid, negative_cycle, overflow }
+        let [largest, deepest, has_fractions, gaps, invalid, negative_cycle, overflow] = words;
+        Self { largest, deepest, has_fractions, gaps, invalid, negative_cycle, overflow }
     }
+}
+
+/// The address of the findings of this block's graph.
+#[inline(always)]
+fn own_findings(findings: u64) -> u64 {
+    findings + u64::from(thread::block_y()) * size_of::<Findings>() as u64
 }
 
 /// Raises the field at `offset` in the findings of this block's graph to at least `value`.
 #[inline(always)]
 unsafe fn record(findings: u64, offset: usize, value: u64) {
-    let own = findings + u64::from(thread::block_y()) * size_of::<Findings>() as u64;
     // SAFETY: the caller's promise that there are findings for each graph of the grid.
-    unsafe { global::atomic_max(own + offset as u64, value) };
+    unsafe { global::atomic_max(own_findings(findings) + offset as u64, value) };
 }

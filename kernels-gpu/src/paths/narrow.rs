@@ -1,13 +1,10 @@
 //! Packs each row into `u16` cells at its own start, and back, so narrowing takes no memory.
 
-use super::semiring::Narrow;
-use super::weight::Weight;
+use super::rules::{Cell, NARROW_NO_EDGE as NO_EDGE};
 use super::{PASS_THREADS, Selection};
 use crate::hardware::{global, thread};
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
-
-pub const NO_EDGE: u16 = Narrow::NO_EDGE_CELL as u16;
 
 const BATCH: usize = 4;
 /// The words that a block moves between two barriers.
@@ -29,7 +26,7 @@ fn own_word(chunk: u32, step: usize) -> u32 {
 /// row.
 pub struct Pack<T>(PhantomData<T>);
 
-impl<T: Weight> Kernel for Pack<T> {
+impl<T: Cell> Kernel for Pack<T> {
     type Params = Selection;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 48;
@@ -66,7 +63,7 @@ impl<T: Weight> Kernel for Pack<T> {
 /// Undoes [`Pack`], with the same grid.
 pub struct Unpack<T>(PhantomData<T>);
 
-impl<T: Weight> Kernel for Unpack<T> {
+impl<T: Cell> Kernel for Unpack<T> {
     type Params = Selection;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 48;

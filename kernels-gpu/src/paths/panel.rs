@@ -5,12 +5,12 @@ use crate::hardware::{Plain, VECTOR_BYTES, cast, global, shared};
 
 /// A thread's place in a line.
 #[derive(Clone, Copy)]
-pub struct Seat {
+pub struct Slot {
     pub thread: u32,
     pub threads: u32,
 }
 
-impl Seat {
+impl Slot {
     #[inline(always)]
     fn offset(self, vector: usize) -> u32 {
         (vector as u32 * self.threads + self.thread) * VECTOR_BYTES as u32

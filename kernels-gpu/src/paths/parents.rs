@@ -4,8 +4,8 @@
 //! path needs an arc that weighs nothing or less, the cell is marked, and [`trees`](super::trees)
 //! does that source again.
 
-use super::arcs::{Params as Arcs, rounding};
-use super::weight::Weight;
+use super::arcs::Params as Arcs;
+use super::rules::{Cell, rounding};
 use super::{PASS_THREADS, trees};
 use crate::hardware::{global, thread};
 use crate::kernel::Kernel;
@@ -64,7 +64,7 @@ fn thread_in_grid() -> u64 {
 /// Lists the arcs into each vertex. The grid has a thread for each row.
 pub struct ListInbound<T>(PhantomData<T>);
 
-impl<T: Weight> Kernel for ListInbound<T> {
+impl<T: Cell> Kernel for ListInbound<T> {
     type Params = Arcs;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 96;
@@ -105,7 +105,7 @@ impl<T: Weight> Kernel for ListInbound<T> {
 /// The grid has a thread for each cell of the launch's rows, which are fewer than 2^32.
 pub struct PickParents<T>(PhantomData<T>);
 
-impl<T: Weight> Kernel for PickParents<T> {
+impl<T: Cell> Kernel for PickParents<T> {
     type Params = trees::Params;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 40;
@@ -125,7 +125,7 @@ impl<T: Weight> Kernel for PickParents<T> {
 }
 
 #[inline(always)]
-unsafe fn parent<T: Weight>(arcs: &Arcs, row: u64, head: u32) -> i32 {
+unsafe fn parent<T: Cell>(arcs: &Arcs, row: u64, head: u32) -> i32 {
     // SAFETY: the caller's promise that the cell exists; listed tails are below n.
     unsafe {
         core::hint::assert_unchecked(arcs.n > 0);
@@ -142,14 +142,16 @@ unsafe fn parent<T: Weight>(arcs: &Arcs, row: u64, head: u32) -> i32 {
         let list = Inbound::<T>::of(arcs, first_row + u64::from(head));
         let count: u32 = global::load(list.count());
         let (mut parent, mut least_miss) = (UNDECIDED, f64::INFINITY);
-        let (listed, good_enough) = (count <= arcs.capacity, rounding::<T>(to_head));
+        let listed = count <= arcs.capacity;
+        // The head stands for both ends, so that this is worked out once.
+        let good_enough = 2.0 * rounding(T::FORMAT.epsilon(), to_head);
         for slot in 0..if listed { count } else { arcs.n } {
             let (tail, weight): (u32, T) = match listed {
                 true => (global::load(list.tail(slot)), global::load(list.weight(slot))),
                 false => (slot, arcs.weight(first_row + u64::from(slot), head)),
             };
             let to_tail = arcs.distance::<T>(row, tail).to_f64();
-            let (miss, nearer) = (to_tail + weight.to_f64() - to_head, to_tail < to_head);
+            let (miss, nearer) = (T::miss(to_tail, weight.to_f64(), to_head), to_tail < to_head);
             if nearer && miss <= good_enough {
                 return tail as i32;
             }

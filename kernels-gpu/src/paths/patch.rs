@@ -1,6 +1,6 @@
 //! A square tile of the matrix, held in the registers of a group of threads.
 
-use super::panel::Seat;
+use super::panel::Slot;
 use super::semiring::Semiring;
 use crate::hardware::{global::coherent, thread};
 
@@ -20,15 +20,15 @@ pub struct Place {
 /// matrix are then coalesced at any pitch and alignment, so there is one path for every n.
 pub struct Patch<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize> {
     words: [[S::Word; COLS]; ROWS],
-    y: Seat,
-    x: Seat,
+    y: Slot,
+    x: Slot,
 }
 
 impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
     Patch<S, SIDE, ROWS, COLS>
 {
-    const DOWN: u32 = SIDE / ROWS as u32;
-    const ACROSS: u32 = SIDE / S::LANES / COLS as u32;
+    pub const DOWN: u32 = SIDE / ROWS as u32;
+    pub const ACROSS: u32 = SIDE / S::LANES / COLS as u32;
     const WORD_BYTES: u32 = size_of::<S::Word>() as u32;
     pub const THREADS: u32 = Self::DOWN * Self::ACROSS;
     /// A column of the tile as a panel line, each cell spread over a word.
@@ -43,14 +43,14 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
     pub fn empty(thread: u32) -> Self {
         Self {
             words: [[S::NO_EDGE; COLS]; ROWS],
-            y: Seat { thread: thread / Self::ACROSS, threads: Self::DOWN },
-            x: Seat { thread: thread % Self::ACROSS, threads: Self::ACROSS },
+            y: Slot { thread: thread / Self::ACROSS, threads: Self::DOWN },
+            x: Slot { thread: thread % Self::ACROSS, threads: Self::ACROSS },
         }
     }
 
     /// Calls `visit` with (i, j) and the address of each word that is inside the matrix.
     #[inline(always)]
-    fn for_each_inside(y: Seat, x: Seat, place: Place, mut visit: impl FnMut(usize, usize, u64)) {
+    fn for_each_inside(y: Slot, x: Slot, place: Place, mut visit: impl FnMut(usize, usize, u64)) {
         let first = place.address
             + u64::from(y.thread) * place.pitch
             + u64::from(x.thread * Self::WORD_BYTES);

@@ -1,5 +1,6 @@
 //! The kinds of min-plus arithmetic.
 
+use super::rules::NARROW_NO_EDGE;
 use crate::hardware::{Plain, target};
 use core::marker::PhantomData;
 
@@ -104,14 +105,10 @@ impl Semiring for NonNegativeI32 {
 /// Two `u16` cells in a word, saturating in the same way.
 pub struct Narrow;
 
-impl Narrow {
-    pub const NO_EDGE_CELL: u32 = 0x7FFF;
-}
-
 impl Semiring for Narrow {
     type Word = u32;
     const LANES: u32 = 2;
-    const NO_EDGE: u32 = Self::NO_EDGE_CELL * 0x1_0001;
+    const NO_EDGE: u32 = NARROW_NO_EDGE as u32 * 0x1_0001;
     const ZERO: u32 = 0;
 
     #[inline(always)]

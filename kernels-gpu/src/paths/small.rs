@@ -4,8 +4,8 @@
 //! is left untouched and listed, and the host sends it the general way.
 
 use super::patch::{Patch, Place};
+use super::rules::Cell;
 use super::semiring::Semiring;
-use super::weight::Weight;
 use crate::hardware::{global, shared, thread};
 use crate::kernel::Kernel;
 use crate::warp::{self, LANES};
@@ -29,6 +29,7 @@ pub struct Params {
     pub n: u32,
 }
 
+/// [`tunings`](super::tunings) explains its parameters.
 pub struct Small<S, const SIDE: u32, const ROWS: usize, const COLS: usize, const REGISTERS: u32>(
     PhantomData<S>,
 );
@@ -45,7 +46,7 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize, const R
 impl<S, const SIDE: u32, const ROWS: usize, const COLS: usize, const REGISTERS: u32> Kernel
     for Small<S, SIDE, ROWS, COLS, REGISTERS>
 where
-    S: Semiring<Word: Weight + PartialOrd>,
+    S: Semiring<Word: Cell + PartialOrd>,
 {
     type Params = Params;
     const THREADS: u32 = Self::GRAPHS * Self::GROUP;

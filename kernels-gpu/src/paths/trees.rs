@@ -5,7 +5,7 @@
 //! rounding absorbs it. Here a vertex is attached once, to one attached before, so every walk ends.
 
 use super::parents::UNDECIDED;
-use super::weight::Weight;
+use super::rules::{Cell, allowance, rounding};
 use super::{PASS_THREADS, arcs};
 use crate::hardware::{global, lanes};
 use crate::kernel::Kernel;
@@ -30,7 +30,7 @@ pub(super) const UNATTACHED: i32 = -1;
 
 pub struct GrowTrees<T>(PhantomData<T>);
 
-impl<T: Weight> Kernel for GrowTrees<T> {
+impl<T: Cell> Kernel for GrowTrees<T> {
     type Params = Params;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 64;
@@ -83,7 +83,7 @@ struct Search<'a, T> {
     weight: PhantomData<T>,
 }
 
-impl<T: Weight> Search<'_, T> {
+impl<T: Cell> Search<'_, T> {
     #[inline(always)]
     unsafe fn is_needed(&self) -> bool {
         let (mut undecided, mut vertex) = (false, warp::lane());
@@ -124,16 +124,15 @@ impl<T: Weight> Search<'_, T> {
                     self.visit(global::load(self.queue + u64::from(next) * 4));
                     next += 1;
                 }
-                // Stuck: rounding hides the way on. The true path to each vertex left over leaves
-                // the tree by an arc that misses by at least this much, so allowing it is safe.
                 let least = warp::reduce(self.least_refused, f64::min);
                 if self.attached > before {
                     continue;
                 }
+                // Stuck: rounding hides the way on.
                 if self.uses_lists && !self.arcs.trusts(least) {
                     self.uses_lists = false;
                 } else if least < f64::INFINITY {
-                    self.allowance = 2.0 * least;
+                    self.allowance = allowance(least);
                 } else {
                     // Only the debris of a graph that failed has no way on.
                     break;
@@ -183,8 +182,8 @@ impl<T: Weight> Search<'_, T> {
 
     #[inline(always)]
     fn fits(&mut self, to_tail: f64, weight: f64, to_head: f64) -> bool {
-        let miss = to_tail + weight - to_head;
-        let rounding = arcs::rounding::<T>(to_tail.abs().max(to_head.abs()));
+        let (miss, epsilon) = (T::miss(to_tail, weight, to_head), T::FORMAT.epsilon());
+        let rounding = rounding(epsilon, to_tail) + rounding(epsilon, to_head);
         let fits = miss.is_finite() && miss <= rounding.max(self.allowance);
         if !fits && miss.is_finite() {
             self.least_refused = self.least_refused.min(miss);

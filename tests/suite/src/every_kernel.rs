@@ -1,6 +1,7 @@
 //! Launches every kernel on the least work that reaches it, for compute-sanitizer.
 
 use crate::case::assert_fails;
+use crate::minplus::{Operands, shape_for_large_tiles};
 use crate::paths::sizes::size_for_large_tiles;
 use crate::paths::{BLOCKED, SIZES, Weights, batches};
 use crate::rig::{Layout, Memory, Rig};
@@ -35,6 +36,7 @@ fn paths<T: Number + Weight>(rig: &Rig) {
     for weights in Weights::ALL {
         let trees = matches!(weights, Weights::Small | Weights::Signed);
         batches::check::<T>(rig, &[weights.graph(BLOCKED, 3.0, 2)], 1, trees);
+        Operands::<T>::random(weights, (70, 35, 67), 3).check(rig, 1).unwrap();
     }
 }
 
@@ -65,6 +67,13 @@ fn of_large_tiles(rig: &Rig) {
     start::<f32>(rig, Weights::Full);
     start::<f32>(rig, Weights::Signed);
     start::<f64>(rig, Weights::Full);
+
+    let (rows, _, cols) = shape_for_large_tiles();
+    let shape = (rows, 2, cols);
+    Operands::<i32>::random(Weights::Full, shape, 4).check(rig, 0).unwrap();
+    Operands::<f32>::random(Weights::Full, shape, 4).check(rig, 0).unwrap();
+    Operands::<f32>::random(Weights::Signed, shape, 4).check(rig, 0).unwrap();
+    Operands::<f64>::random(Weights::Full, shape, 4).check(rig, 0).unwrap();
 }
 
 fn none_is_missed(rig: &Rig) {

@@ -16,6 +16,7 @@ mod faults;
 mod giant;
 mod harness;
 mod mean;
+mod minplus;
 mod opening;
 mod paths;
 mod rig;
@@ -46,6 +47,7 @@ const MODULES: &[&[case::Case]] = &[
     faults::CASES,
     giant::CASES,
     mean::CASES,
+    minplus::CASES,
     opening::CASES,
     paths::batches::CASES,
     paths::errors::CASES,

@@ -7,6 +7,7 @@ pub mod emulator;
 mod graph;
 pub mod mapped;
 pub mod means;
+pub mod minplus;
 mod number;
 pub mod paths;
 

@@ -3,14 +3,15 @@
 //! A round takes a run of pivots. It closes their square, extends their rows by one min-plus
 //! product with that square, and then improves every other row by one product with those rows.
 
-use super::kernels::{Product, TILE_ROWS, close, strip};
-use super::number::{Length, convert};
+use super::kernels::{Operands, TILE_ROWS, close, strip};
+use super::number::{Length, convert_scaled};
 use super::scratch::Scratch;
 use super::survey::PASS_ROWS;
 use crate::cpu::crew::{Crew, PASS_COST};
 use crate::cpu::rows::{Rows, ranges};
 use crate::error::Result;
 use fearless_simd::Level;
+use ferrokern_kernels::paths::rules::Scaling;
 use std::ops::Range;
 
 /// Up to this size the textbook loop is faster than rounds.
@@ -39,12 +40,27 @@ pub(super) struct WorkingCopy<'a, C> {
 }
 
 impl<'a, C: Length> WorkingCopy<'a, C> {
-    /// Its cells hold anything until [`Self::load`].
+    /// The cells of the matrix, of one panel, and of the square.
+    fn lengths(level: Level, n: usize) -> [usize; 3] {
+        let (strip, depth) = (strip::<C>(level), depth(n));
+        let stride = n.next_multiple_of(strip);
+        [
+            n.next_multiple_of(TILE_ROWS) * stride,
+            depth * stride,
+            depth * depth.next_multiple_of(strip),
+        ]
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(level: Level, n: usize) -> usize {
+        let [cells, panel, square] = Self::lengths(level, n);
+        Scratch::bytes_for::<C>(cells + 2 * panel + square)
+    }
+
+    /// Its cells hold what the last copy of this shape and type left in `scratch`, or anything.
     pub fn new(level: Level, scratch: &'a mut Scratch, n: usize) -> Result<Self> {
-        let strip = strip::<C>(level);
-        let (stride, depth) = (n.next_multiple_of(strip), depth(n));
-        let (cells, panel) = (n.next_multiple_of(TILE_ROWS) * stride, depth * stride);
-        let square = depth * depth.next_multiple_of(strip);
+        let (strip, [cells, panel, square]) = (strip::<C>(level), Self::lengths(level, n));
+        let stride = n.next_multiple_of(strip);
         let (cells, rest) = scratch.take(cells + 2 * panel + square)?.split_at_mut(cells);
         let (pivot_rows, rest) = rest.split_at_mut(panel);
         let (before, square) = rest.split_at_mut(panel);
@@ -55,21 +71,21 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
         Rows::within(self.cells, self.n, self.n, self.stride)
     }
 
-    /// Copies the weights, times `scale`, without positive self loops.
-    pub fn load<T: Length>(&mut self, crew: &mut Crew, weights: Rows<T>, scale: f64) -> Result<()> {
+    /// Copies the weights, without positive self loops.
+    pub fn load<T: Length>(
+        &mut self,
+        crew: &mut Crew,
+        weights: Rows<T>,
+        scaling: Scaling,
+    ) -> Result<()> {
         let (level, n, stride) = (crew.level, self.n, self.stride);
         let bands = self.cells.chunks_mut(PASS_ROWS * stride).zip(ranges(n, PASS_ROWS));
         crew.run(bands, PASS_ROWS * n * PASS_COST, |(band, rows)| {
             band.fill(C::NO_EDGE);
             for (cells, row) in band.chunks_mut(stride).zip(rows) {
-                convert(level, weights.row(row), cells);
+                convert_scaled(level, weights.row(row), cells, scaling);
                 if cells[row] > C::default() {
                     cells[row] = C::default();
-                }
-                if scale != 1.0 {
-                    cells
-                        .iter_mut()
-                        .for_each(|cell| *cell = C::narrow(shrink(cell.widen(), scale)));
                 }
             }
         })
@@ -120,7 +136,7 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
             target.copy_from_slice(before);
             let (cols, left_stride) = (cols.len(), depth.next_multiple_of(strip));
             let (target_stride, left, right) = (strip, square, &*before);
-            Product { target, target_stride, cols, left, left_stride, right, depth }.relax(level);
+            Operands { target, target_stride, cols, left, left_stride, right, depth }.relax(level);
         })
     }
 
@@ -145,14 +161,8 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
                 left.copy_from_slice(&row[pivots.start..][..depth]);
             }
             let (target_stride, left_stride) = (stride, depth);
-            Product { target, target_stride, cols: n, left, left_stride, right, depth }
+            Operands { target, target_stride, cols: n, left, left_stride, right, depth }
                 .relax(level);
         })
     }
-}
-
-/// Where a tiny weight is rounded it goes up, so that no cycle turns negative.
-fn shrink(weight: f64, scale: f64) -> f64 {
-    let shrunk = weight * scale;
-    if shrunk / scale < weight { shrunk.next_up() } else { shrunk }
 }

@@ -60,7 +60,7 @@ pub(super) fn close<C: Length>(
 }
 
 /// The operands of `target[i][j] = min(target[i][j], left[i][k] + right[k][j])` for every `k`.
-pub(super) struct Product<'a, C> {
+pub(super) struct Operands<'a, C> {
     /// A multiple of [`TILE_ROWS`] rows.
     pub target: &'a mut [C],
     pub target_stride: usize,
@@ -79,7 +79,7 @@ pub(super) struct Product<'a, C> {
 /// which stays in the second-level cache.
 const BLOCK_BYTES: usize = 1024;
 
-impl<C: Length> Product<'_, C> {
+impl<C: Length> Operands<'_, C> {
     pub fn relax(self, level: Level) {
         dispatch!(level, simd => self.relax_with(simd));
     }

@@ -1,23 +1,30 @@
 //! Floyd-Warshall: shares out the graphs of a call, and holds back results while it can fail.
 
+#[macro_use]
+mod number;
+
 mod blocked;
 mod kernels;
-mod number;
+mod product;
 mod scratch;
 mod search;
 mod solver;
 mod survey;
 mod trees;
 
-use super::crew::{Crew, PASS_COST};
+pub(super) use product::minplus;
+
+use super::crew::Crew;
 use super::rows::ranges;
 use crate::error::{Error, ErrorKind, Result, try_zeroed};
 use crate::host_copy::HostMatrix;
 use crate::paths::{Failure, Graphs, Progress};
 use crate::threads::{Threads, lock};
+use blocked::WorkingCopy;
 use fearless_simd::Level;
-use solver::{Job, Solver};
+use solver::{Request, Solver, graph_cost};
 use std::sync::Mutex;
+use trees::TreeBuilder;
 
 /// Up to this size a batch gives whole graphs to each thread. Larger ones keep all threads busy
 /// by themselves, and would take too long between two chances to cancel.
@@ -73,8 +80,11 @@ pub(super) unsafe fn floyd_warshall(
     Ok(failures)
 }
 
-fn graph_cost(n: usize) -> usize {
-    (n * n).saturating_mul(n + 4 * PASS_COST) + (1 << 12)
+/// The most bytes that [`floyd_warshall`] allocates for one graph. Any plan may end in wide cells,
+/// and a watched solve holds back its predecessors.
+pub(super) fn solve_bytes(level: Level, threads: &Threads, n: usize, predecessors: bool) -> usize {
+    let trees = TreeBuilder::most_bytes(n, threads.count()) + n * n * size_of::<i32>();
+    WorkingCopy::<f64>::bytes(level, n) + if predecessors { trees } else { 0 }
 }
 
 /// Writes the distances of each graph that has them to `results`. A lone graph finishes the
@@ -99,8 +109,8 @@ unsafe fn solve_all(
     let solve = |solver: &mut Solver, crew: &mut Crew, graph, predecessors: Option<&mut [i32]>| {
         let (weights, distances) = (graphs.graph(graph), results.graph(graph));
         // SAFETY: the caller's promise, and each graph is solved once.
-        let job = unsafe { Job::new(weights, distances, predecessors, count == 1) };
-        if let Some(fault) = solver.solve(crew, job)? {
+        let request = unsafe { Request::new(weights, distances, predecessors, count == 1) };
+        if let Some(fault) = solver.solve(crew, request)? {
             lock(&failures).push(Failure { graph, fault });
         }
         Ok(())

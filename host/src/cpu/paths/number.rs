@@ -1,8 +1,8 @@
 //! The types of weights and of working cells, and conversions between them.
 
-use crate::paths::method::NARROW_NO_EDGE;
 use bytemuck::Pod;
 use fearless_simd::{ExtractToken, Level, Simd, SimdBase, SimdElement, SimdFloat, dispatch};
+use ferrokern_kernels::paths::rules::{Format, NARROW_NO_EDGE, Scaling, lesser};
 
 /// Adding this rounds a number below 2^51 to a whole one, and leaves that in the low bits. Unlike
 /// `as`, it vectorises everywhere and raises no floating-point exception.
@@ -89,45 +89,41 @@ integers! {
     i32: i32s, i32::MAX;
 }
 
-/// A caller's element type, and the cells in which each method solves it.
-pub(super) trait Weight: Length {
+/// A caller's element type, and the cells in which each arithmetic solves it.
+pub(super) trait Solvable: Length {
+    const FORMAT: Format;
     type NonNegative: Length;
     type Signed: Length;
-    /// The relative spacing of its values: 0 for integers.
-    const EPSILON: f64;
-
-    /// Whether a finite distance is in range.
-    fn holds(distance: f64) -> bool {
-        Self::narrow(distance).widen().is_finite()
-    }
 }
 
-impl Weight for f32 {
+impl Solvable for f32 {
+    const FORMAT: Format = Format::F32;
     type NonNegative = Self;
     type Signed = Self;
-    const EPSILON: f64 = Self::EPSILON as f64;
 }
 
-impl Weight for f64 {
+impl Solvable for f64 {
+    const FORMAT: Format = Format::F64;
     type NonNegative = Self;
     type Signed = Self;
-    const EPSILON: f64 = Self::EPSILON;
 }
 
-impl Weight for i32 {
+impl Solvable for i32 {
+    const FORMAT: Format = Format::I32;
     type NonNegative = u32;
     type Signed = f32;
-    const EPSILON: f64 = 0.0;
-
-    fn holds(distance: f64) -> bool {
-        (f64::from(Self::MIN)..f64::from(Self::MAX)).contains(&distance)
-    }
 }
 
-/// One instruction, where `f64::min` takes three to deal with NaN.
-#[inline(always)]
-pub(super) fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
+/// Calls a method that is generic over cells, with those of an arithmetic for a [`Solvable`] type.
+macro_rules! in_cells {
+    ($arithmetic:expr, $type:ident, $receiver:ident.$method:ident $arguments:tt) => {
+        match $arithmetic {
+            Arithmetic::Narrow => $receiver.$method::<u16> $arguments,
+            Arithmetic::NonNegative => $receiver.$method::<$type::NonNegative> $arguments,
+            Arithmetic::Wide => $receiver.$method::<f64> $arguments,
+            Arithmetic::Signed => $receiver.$method::<$type::Signed> $arguments,
+        }
+    };
 }
 
 /// Converts as many cells as both have.
@@ -137,4 +133,19 @@ pub(super) fn convert<From: Length, To: Length>(level: Level, from: &[From], to:
             *to = To::narrow(from.widen());
         }
     });
+}
+
+/// As [`convert`], on the way into an arithmetic.
+pub(super) fn convert_scaled<From: Length, To: Length>(
+    level: Level,
+    from: &[From],
+    to: &mut [To],
+    scaling: Scaling,
+) {
+    if scaling == Scaling::None {
+        return convert(level, from, to);
+    }
+    for (to, from) in to.iter_mut().zip(from) {
+        *to = To::narrow(scaling.apply(from.widen()));
+    }
 }

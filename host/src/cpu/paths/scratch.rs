@@ -9,13 +9,18 @@ use bytemuck::Pod;
 pub(super) struct Scratch(Vec<u8>);
 
 impl Scratch {
-    /// `len` elements that start on a cache line, with any contents. It allocates only to grow.
+    /// What it allocates for `len` elements.
+    pub fn bytes_for<T>(len: usize) -> usize {
+        len * size_of::<T>() + CACHE_LINE
+    }
+
+    /// `len` elements that start on a cache line. It keeps its contents unless it has to grow.
     pub fn take<T: Pod>(&mut self, len: usize) -> Result<&mut [T]> {
         let bytes = len * size_of::<T>();
-        if self.0.len() < bytes + CACHE_LINE {
+        if self.0.len() < Self::bytes_for::<T>(len) {
             // Freed first, so that the old and the new never add up.
             self.0 = Vec::new();
-            self.0 = try_zeroed(bytes + CACHE_LINE)?;
+            self.0 = try_zeroed(Self::bytes_for::<T>(len))?;
         }
         let skip = self.0.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         Ok(bytemuck::cast_slice_mut(&mut self.0[skip..][..bytes]))

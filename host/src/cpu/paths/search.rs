@@ -1,7 +1,7 @@
 //! The breadth-first search that grows one source's tree over tight arcs.
 
-use super::number::lesser;
 use crate::error::{Result, try_zeroed};
+use ferrokern_kernels::paths::rules::{self, Cell, lesser};
 use std::hint::select_unpredictable;
 
 /// The arcs from vertex `v` are those from `ends[v]` to `ends[v + 1]`.
@@ -18,7 +18,7 @@ impl Arcs<'_> {
     }
 }
 
-/// As a limit, it gives every arc into the tree an infinite slack.
+/// As a limit, it makes every arc into the tree miss by infinity.
 const ATTACHED: f64 = f64::NEG_INFINITY;
 
 /// The memory of one search.
@@ -32,6 +32,10 @@ pub(super) struct Search {
 }
 
 impl Search {
+    pub fn bytes(n: usize) -> usize {
+        (n + 1) * (2 * size_of::<f64>() + size_of::<[u32; 2]>()) + size_of::<Self>()
+    }
+
     pub fn new(n: usize) -> Result<Self> {
         Ok(Self { distances: try_zeroed(n)?, limits: try_zeroed(n)?, queue: try_zeroed(n + 1)? })
     }
@@ -40,33 +44,30 @@ impl Search {
     pub fn run(&mut self, arcs: &Arcs, epsilon: f64, source: usize, tree: &mut [i32]) {
         let (distances, limits, queue) =
             (&self.distances[..], &mut self.limits[..], &mut self.queue[..]);
-        // Both ends of an arc together stay below 1, so that whole numbers add up exactly.
-        let rounding =
-            |distance: f64| lesser(2.0 * epsilon * lesser(distance.abs(), f64::MAX), 0.25);
+        let rounding = |distance| rules::rounding(epsilon, distance);
         let mut reachable = 0;
         for (limit, &distance) in limits.iter_mut().zip(distances) {
             *limit = distance + rounding(distance);
             reachable += usize::from(distance < f64::INFINITY);
         }
         let start = |tail: u32| distances[tail as usize] - rounding(distances[tail as usize]);
-        let slack = |start: f64, weight: f64, limit: f64| lesser(start + weight, f64::MAX) - limit;
 
         (queue[0], limits[source]) = ([source as u32; 2], ATTACHED);
         let (mut attached, mut scanned, mut allowance) = (1, 0, 0.0);
         while attached < reachable {
             if scanned == attached {
-                // Rounding has piled up beyond what one arc explains. The true path to a vertex
-                // that is left leaves the tree by an arc with at least the least slack.
+                // Rounding has piled up beyond what one arc explains.
                 let mut least = f64::INFINITY;
                 for &[tail, _] in &queue[..attached] {
                     for (head, weight) in arcs.from(tail) {
-                        least = lesser(slack(start(tail), weight, limits[head as usize]), least);
+                        least =
+                            lesser(f64::miss(start(tail), weight, limits[head as usize]), least);
                     }
                 }
                 if least == f64::INFINITY {
                     break;
                 }
-                (allowance, scanned) = (lesser(2.0 * least, f64::MAX), 0);
+                (allowance, scanned) = (rules::allowance(least), 0);
             }
             let [tail, _] = queue[scanned];
             let start = start(tail);
@@ -74,7 +75,7 @@ impl Search {
             // No branch: which arcs are tight cannot be predicted.
             for (head, weight) in arcs.from(tail) {
                 let limit = &mut limits[head as usize];
-                let is_tight = slack(start, weight, *limit) <= allowance;
+                let is_tight = f64::miss(start, weight, *limit) <= allowance;
                 let bits = select_unpredictable(is_tight, ATTACHED.to_bits(), limit.to_bits());
                 (*limit, queue[attached]) = (f64::from_bits(bits), [head, tail]);
                 attached += usize::from(is_tight);

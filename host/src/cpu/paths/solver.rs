@@ -1,21 +1,26 @@
-//! Solves one graph, by one method after another until a result stands.
+//! The steps of a solve for one graph, and the writing of its results.
 
 use super::blocked::WorkingCopy;
-use super::number::{Length, Weight, convert};
+use super::number::{Length, Solvable, convert};
 use super::scratch::Scratch;
-use super::survey::{PASS_ROWS, first_cell, survey};
-use super::trees::{Forester, Solved};
+use super::survey::{PASS_ROWS, first_cell, survey, validate};
+use super::trees::{Solved, TreeBuilder};
 use crate::cpu::crew::{Crew, PASS_COST};
 use crate::cpu::rows::{Rows, ranges};
-use crate::element::Scalar;
 use crate::error::Result;
-use crate::paths::Fault;
-use crate::paths::method::{Method, Survey, wide_scale};
+use crate::paths::steps::{self, Job, Stage, Steps};
+use crate::paths::{Arithmetic, Diagonal, Fault, Machine, Plan, Problem, Survey};
 use crate::raw::RawMatrix;
+use ferrokern_kernels::paths::rules::Format;
 use std::slice;
 
+/// About what it costs to solve a graph of `n` vertices.
+pub(super) fn graph_cost(n: usize) -> usize {
+    (n * n).saturating_mul(n + 4 * PASS_COST) + (1 << 12)
+}
+
 /// One graph, and where its results go.
-pub(super) struct Job<'a> {
+pub(super) struct Request<'a> {
     weights: RawMatrix,
     distances: RawMatrix,
     predecessors: Option<&'a mut [i32]>,
@@ -23,11 +28,11 @@ pub(super) struct Job<'a> {
     is_final: bool,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Request<'a> {
     /// # Safety
     ///
     /// Both matrices are live host memory of one type and one square shape, which nothing else
-    /// uses while the job exists. They may be the same.
+    /// uses while the request exists. They may be the same.
     pub unsafe fn new(
         weights: RawMatrix,
         distances: RawMatrix,
@@ -38,18 +43,11 @@ impl<'a> Job<'a> {
     }
 }
 
-/// How an attempt ended.
-enum Outcome {
-    Solved,
-    Failed(Fault),
-    Retry(Method),
-}
-
 /// The memory in which graphs are solved, one at a time.
 #[derive(Default)]
 pub(super) struct Solver {
     cells: Scratch,
-    forester: Forester,
+    trees: TreeBuilder,
 }
 
 impl Solver {
@@ -59,108 +57,129 @@ impl Solver {
         let mut solver = Self::default();
         WorkingCopy::<f64>::new(crew.level, &mut solver.cells, n)?;
         if with_trees {
-            solver.forester.reserve(crew, n)?;
+            solver.trees.reserve(crew, n)?;
         }
         Ok(solver)
     }
 
     /// Writes nothing if the graph has a fault, or memory runs out.
-    pub fn solve(&mut self, crew: &mut Crew, job: Job) -> Result<Option<Fault>> {
-        match job.weights.scalar {
-            Scalar::I32 => self.solve_as::<i32>(crew, job),
-            Scalar::F32 => self.solve_as::<f32>(crew, job),
-            Scalar::F64 => self.solve_as::<f64>(crew, job),
-            other => unreachable!("{other:?} is no Weight"),
+    pub fn solve(&mut self, crew: &mut Crew, request: Request) -> Result<Option<Fault>> {
+        match request.weights.scalar.format() {
+            Format::I32 => self.solve_as::<i32>(crew, request),
+            Format::F32 => self.solve_as::<f32>(crew, request),
+            Format::F64 => self.solve_as::<f64>(crew, request),
         }
     }
 
-    fn solve_as<T: Weight>(&mut self, crew: &mut Crew, mut job: Job) -> Result<Option<Fault>> {
-        // SAFETY: the promise of `Job::new`. The distances are written after the last read.
-        let weights = unsafe { Rows::<T>::new(job.weights) };
-        crew.meter.begin_stage(0.01, weights.len() * PASS_COST);
-        let found = survey(crew, weights)?;
-        if found.smallest == f64::NEG_INFINITY {
-            let invalid = first_cell(weights, |weight| weight.is_nan() || weight == found.smallest);
-            return Ok(invalid.map(|(row, col)| Fault::InvalidWeight { row, col }));
-        }
-        let mut method = Method::first(job.weights.scalar, weights.cols(), &found);
-        loop {
-            let attempt = match method {
-                Method::Narrow => Self::attempt::<T, u16>,
-                Method::NonNegative => Self::attempt::<T, T::NonNegative>,
-                Method::Wide => Self::attempt::<T, f64>,
-                Method::Signed => Self::attempt::<T, T::Signed>,
-            };
-            match attempt(self, crew, &mut job, weights, &found, method)? {
-                Outcome::Solved => return Ok(None),
-                Outcome::Failed(fault) => return Ok(Some(fault)),
-                Outcome::Retry(next) => method = next,
-            }
-        }
-    }
-
-    fn attempt<T: Weight, C: Length>(
+    fn solve_as<T: Solvable>(
         &mut self,
         crew: &mut Crew,
-        job: &mut Job,
-        weights: Rows<T>,
-        found: &Survey,
-        method: Method,
-    ) -> Result<Outcome> {
-        let (level, scalar, n) = (crew.level, job.weights.scalar, weights.cols());
-        let scale = if method == Method::Wide { wide_scale(scalar) } else { 1.0 };
+        request: Request,
+    ) -> Result<Option<Fault>> {
+        // SAFETY: the promise of `Request::new`. The distances are written after the last read.
+        let weights = unsafe { Rows::<T>::new(request.weights) };
+        let mut graph = GraphSteps { solver: self, crew, weights, request };
+        let mut jobs = [Job::new(0)];
+        steps::solve(Problem { format: T::FORMAT, n: weights.cols() }, &mut graph, &mut jobs)?;
+        match jobs[0].stage {
+            Stage::Solved(plan) => {
+                in_cells!(plan.arithmetic, T, graph.deliver(&plan)).map(|()| None)
+            }
+            Stage::Failed(fault) => Ok(Some(fault)),
+            stage => unreachable!("the solve stopped at {stage:?}"),
+        }
+    }
+}
+
+/// One graph being solved. The last attempt's working copy stays in the solver's cells.
+struct GraphSteps<'a, 'crew, 'results, T> {
+    solver: &'a mut Solver,
+    crew: &'a mut Crew<'crew>,
+    weights: Rows<'a, T>,
+    request: Request<'results>,
+}
+
+impl<T: Solvable> Steps for GraphSteps<'_, '_, '_, T> {
+    type Each<V> = [V; 1];
+
+    fn machine(&self) -> Machine {
+        Machine { has_narrow_arithmetic: true }
+    }
+
+    fn survey_weights(&mut self, _: &[Job]) -> Result<[Result<Survey, Fault>; 1]> {
+        self.crew.meter.begin_stage(0.01, self.weights.len() * PASS_COST);
+        Ok([validate(self.crew, self.weights, Diagonal::Loops)?])
+    }
+
+    fn attempt(&mut self, arithmetic: Arithmetic, _: &[Job]) -> Result<[Option<Fault>; 1]> {
+        Ok([in_cells!(arithmetic, T, self.solve_copy(arithmetic))?])
+    }
+
+    fn survey_distances(
+        &mut self,
+        arithmetic: Arithmetic,
+        _: &[Job],
+    ) -> Result<[Result<Survey, Fault>; 1]> {
+        Ok([Ok(in_cells!(arithmetic, T, self.survey_copy())?)])
+    }
+}
+
+impl<T: Solvable> GraphSteps<'_, '_, '_, T> {
+    fn solve_copy<C: Length>(&mut self, arithmetic: Arithmetic) -> Result<Option<Fault>> {
+        let (crew, n) = (&mut *self.crew, self.weights.cols());
         // Some of the meter is kept for the predecessors, and for another attempt.
-        let share = if job.predecessors.is_some() { 0.6 } else { 0.9 };
-        crew.meter.begin_stage(share, super::graph_cost(n));
-        let mut copy = WorkingCopy::<C>::new(level, &mut self.cells, n)?;
-        copy.load(crew, weights, scale)?;
+        let share = if self.request.predecessors.is_some() { 0.6 } else { 0.9 };
+        crew.meter.begin_stage(share, graph_cost(n));
+        let mut copy = WorkingCopy::<C>::new(crew.level, &mut self.solver.cells, n)?;
+        copy.load(crew, self.weights, arithmetic.scaling(T::FORMAT))?;
         if let Some(vertex) = copy.solve(crew)? {
-            return Ok(Outcome::Failed(Fault::NegativeCycle { vertex }));
+            return Ok(Some(Fault::NegativeCycle { vertex }));
         }
+        if arithmetic != Arithmetic::Wide {
+            return Ok(None);
+        }
+        let overflows = |distance| T::FORMAT.overflows(distance);
+        let Survey { largest, smallest, .. } = survey(crew, copy.rows(), Diagonal::Loops)?;
+        let first =
+            (overflows(largest) || overflows(smallest)).then(|| first_cell(copy.rows(), overflows));
+        Ok(first.flatten().map(|(row, col)| Fault::Overflow { row, col }))
+    }
 
+    fn survey_copy<C: Length>(&mut self) -> Result<Survey> {
+        let copy =
+            WorkingCopy::<C>::new(self.crew.level, &mut self.solver.cells, self.weights.cols())?;
+        survey(self.crew, copy.rows(), Diagonal::Loops)
+    }
+
+    /// Finds any predecessors, and writes the distances.
+    fn deliver<C: Length>(&mut self, plan: &Plan) -> Result<()> {
+        let (crew, weights) = (&mut *self.crew, self.weights);
+        let (level, n) = (crew.level, weights.cols());
+        let copy = WorkingCopy::<C>::new(level, &mut self.solver.cells, n)?;
         let distances = copy.rows();
-        let in_doubt = method == Method::Wide || method.may_saturate(scalar, n, found);
-        let result = in_doubt.then(|| survey(crew, distances)).transpose()?;
-        let overflows = |distance: f64| distance.is_finite() && !T::holds(distance / scale);
-        if result.is_some_and(|result| overflows(result.largest) || overflows(result.smallest))
-            && let Some((row, col)) = first_cell(distances, overflows)
-        {
-            return Ok(Outcome::Failed(Fault::Overflow { row, col }));
-        }
-        if let Some(next) = method.next(scalar, found, result.as_ref()) {
-            return Ok(Outcome::Retry(next));
-        }
-
-        if let Some(predecessors) = job.predecessors.as_deref_mut() {
-            let longest_path = found.magnitude() * n as f64;
-            let is_exact = found.whole && longest_path * T::EPSILON < 0.5;
-            // With negative weights, rounding round a cycle of weight zero can take a distance
-            // below an arc that is needed, by up to one rounding for each vertex.
-            let margin = if is_exact || found.smallest >= 0.0 {
-                0.0
-            } else {
-                2.0 * T::EPSILON * n as f64 * survey(crew, distances)?.magnitude()
-            };
+        if let Some(predecessors) = self.request.predecessors.as_deref_mut() {
             let solved = Solved {
                 n,
                 read_weights: &|row, to| convert(level, weights.row(row), to),
                 read_distances: &|row, to| convert(level, distances.row(row), to),
-                epsilon: if is_exact { 0.0 } else { T::EPSILON },
-                margin,
+                epsilon: plan.epsilon(),
+                slack: match plan.needs_slack() {
+                    true => plan.worst_slack(&survey(crew, distances, Diagonal::Loops)?),
+                    false => 0.0,
+                },
             };
-            self.forester.grow(crew, &solved, predecessors)?;
+            self.solver.trees.grow(crew, &solved, predecessors)?;
         }
-        if job.is_final {
+        if self.request.is_final {
             crew.meter.finish()?;
         }
-        let target = job.distances;
+        let target = self.request.distances;
         crew.run(ranges(n, PASS_ROWS), PASS_ROWS * n * PASS_COST, |rows| {
             for row in rows {
-                // SAFETY: the promise of `Job::new`, and each row belongs to one task.
+                // SAFETY: the promise of `Request::new`, and each row belongs to one task.
                 let to = unsafe { slice::from_raw_parts_mut(target.row::<T>(row), n) };
                 convert(level, distances.row(row), to);
             }
-        })?;
-        Ok(Outcome::Solved)
+        })
     }
 }

@@ -3,11 +3,11 @@
 //! Tracking them during a blocked solve gives walks that never end, once a cycle weighs zero or
 //! rounding absorbs it. A search attaches each vertex once, to one already in the tree.
 
-use super::number::lesser;
 use super::scratch::Scratch;
 use super::search::{Arcs, Search};
 use crate::cpu::crew::{Crew, PASS_COST};
 use crate::error::Result;
+use ferrokern_kernels::paths::rules::is_useful;
 
 /// Copies a row as `f64`, with infinity for "no edge".
 type ReadRow<'a> = &'a (dyn Fn(usize, &mut [f64]) + Sync);
@@ -22,8 +22,8 @@ pub(super) struct Solved<'a> {
     pub read_distances: ReadRow<'a>,
     /// The relative rounding in the distances: 0 if they are exact.
     pub epsilon: f64,
-    /// An arc that is longer than the distance between its ends by more than this is not needed.
-    pub margin: f64,
+    /// Which arcs are not needed: see [`is_useful`].
+    pub slack: f64,
 }
 
 impl Solved<'_> {
@@ -35,16 +35,14 @@ impl Solved<'_> {
         weights[tail] = f64::INFINITY;
         (self.read_distances)(tail, distances);
         (weights.iter().zip(distances).enumerate())
-            .filter(|(_, (weight, distance))| {
-                **weight <= lesser(**distance + self.margin, f64::MAX)
-            })
+            .filter(|(_, (weight, distance))| is_useful(**weight, **distance, self.slack))
             .map(|(head, (&weight, _))| (head, weight))
     }
 }
 
 /// The memory in which trees are grown, for graphs of one size.
 #[derive(Default)]
-pub(super) struct Forester {
+pub(super) struct TreeBuilder {
     ends: Scratch,
     heads: Scratch,
     weights: Scratch,
@@ -52,7 +50,13 @@ pub(super) struct Forester {
     searches: Vec<Search>,
 }
 
-impl Forester {
+impl TreeBuilder {
+    /// The memory that it takes if every arc is needed.
+    pub fn most_bytes(n: usize, threads: usize) -> usize {
+        let lists = Scratch::bytes_for::<u32>(n * n) + Scratch::bytes_for::<f64>(n * n);
+        Scratch::bytes_for::<usize>(n + 1) + lists + threads.min(n) * Search::bytes(n)
+    }
+
     /// Makes room for any graph of `n` vertices.
     pub fn reserve(&mut self, crew: &Crew, n: usize) -> Result<()> {
         self.ends.take::<usize>(n + 1)?;

@@ -11,6 +11,7 @@ macro_rules! for_types {
 
 mod arrays;
 mod paths;
+mod product;
 
 macro_rules! at_every_level {
     ($($module:ident::$check:ident,)*) => {$(
@@ -51,4 +52,5 @@ at_every_level! {
     paths::paths_keep_their_bits,
     paths::batches_keep_graphs_apart,
     paths::cancelling_changes_nothing,
+    product::products_at_every_boundary,
 }

@@ -1,12 +1,11 @@
 //! The launches that find predecessors.
 
-use super::{Site, for_weight};
+use super::batch::{Batch, Watcher};
+use super::passes::for_format;
 use crate::cuda::driver::Direction;
 use crate::cuda::plan::paths::{WARPS_PER_BLOCK, pass_blocks};
 use crate::cuda::scratch::Lease;
-use crate::element::Scalar;
 use crate::error::Result;
-use crate::paths::method::Survey;
 use ferrokern_kernels::entries::*;
 use ferrokern_kernels::paths::{PASS_THREADS, arcs, parents, trees};
 
@@ -15,21 +14,8 @@ const MAX_LISTED_ARCS: usize = 255;
 /// The cells of the trees of one launch, so that progress is heard and a cancel is prompt.
 const CELLS_PER_LAUNCH: usize = 1 << 27;
 
-/// The [`slack`](arcs::Params::slack) for a graph, or for one that was not surveyed.
-pub fn slack(scalar: Scalar, weights: Option<&Survey>) -> f64 {
-    /// Beyond this many roundings of the heaviest weight, the search reads every arc instead.
-    const ROUNDINGS: f64 = 64.0;
-    let epsilon = for_weight(scalar, [0.0, f32::EPSILON.into(), f64::EPSILON]);
-    match weights {
-        _ if epsilon == 0.0 => 0.0,
-        None => f64::INFINITY,
-        Some(weights) if weights.smallest >= 0.0 => 0.0,
-        Some(weights) => (ROUNDINGS * epsilon * weights.magnitude()).max(f64::MIN_POSITIVE),
-    }
-}
-
 pub struct Trees<'a> {
-    site: Site<'a>,
+    batch: Batch<'a>,
     predecessors: u64,
     weights: Lease<'a>,
     lists: Lease<'a>,
@@ -40,21 +26,21 @@ pub struct Trees<'a> {
 }
 
 impl<'a> Trees<'a> {
-    pub fn reserve(site: Site<'a>, predecessors: u64) -> Result<Self> {
-        let (matrix, n) = (site.graphs.matrix, site.graphs.n);
+    pub fn reserve(batch: Batch<'a>, predecessors: u64) -> Result<Self> {
+        let (matrix, n) = (batch.graphs.matrix, batch.graphs.n);
         let capacity = (n / 4).min(MAX_LISTED_ARCS);
-        let blocks = pass_blocks(matrix.rows, site.gpu.primary.multiprocessors);
+        let blocks = pass_blocks(matrix.rows, batch.gpu.primary.multiprocessors);
         Ok(Self {
-            site,
+            batch,
             predecessors,
-            weights: site.lease(matrix.dense_bytes())?,
-            lists: site.lease(matrix.rows * (1 + capacity) * size_of::<u32>())?,
-            inbound: site.lease(parents::inbound_bytes(
+            weights: batch.lease(matrix.dense_bytes())?,
+            lists: batch.lease(matrix.rows * (1 + capacity) * size_of::<u32>())?,
+            inbound: batch.lease(parents::inbound_bytes(
                 matrix.rows,
                 capacity,
                 matrix.scalar.size(),
             ))?,
-            queues: site.lease((blocks * WARPS_PER_BLOCK) as usize * n * size_of::<u32>())?,
+            queues: batch.lease((blocks * WARPS_PER_BLOCK) as usize * n * size_of::<u32>())?,
             capacity,
             blocks,
         })
@@ -62,13 +48,13 @@ impl<'a> Trees<'a> {
 
     /// Copies the weights, before the solve replaces them.
     pub fn keep_weights(&self) -> Result<()> {
-        let matrix = self.site.graphs.matrix;
+        let matrix = self.batch.graphs.matrix;
         // SAFETY: the solver has the graphs to itself, and the lease has their size.
-        unsafe { self.site.queue.copy(Direction::OnDevice, matrix, self.weights.matrix(matrix)) }
+        unsafe { self.batch.queue.copy(Direction::OnDevice, matrix, self.weights.matrix(matrix)) }
     }
 
-    pub fn grow(&self, slack: f64, report: &mut dyn FnMut(f64) -> Result<()>) -> Result<()> {
-        let (matrix, n, grid) = (self.site.graphs.matrix, self.site.graphs.n, (self.blocks, 1));
+    pub fn grow(&self, slack: f64, report: Watcher<'_>) -> Result<()> {
+        let (matrix, n, grid) = (self.batch.graphs.matrix, self.batch.graphs.n, (self.blocks, 1));
         let arcs = arcs::Params {
             distances: matrix.address(),
             pitch: matrix.pitch as u64,
@@ -80,11 +66,11 @@ impl<'a> Trees<'a> {
             capacity: self.capacity as u32,
             slack,
         };
-        let (queue, scalar) = (self.site.queue, matrix.scalar);
-        let outbound = for_weight(scalar, [LIST_ARCS_I32, LIST_ARCS_F32, LIST_ARCS_F64]);
-        let inbound = for_weight(scalar, [LIST_INBOUND_I32, LIST_INBOUND_F32, LIST_INBOUND_F64]);
-        let pick = for_weight(scalar, [PICK_PARENTS_I32, PICK_PARENTS_F32, PICK_PARENTS_F64]);
-        let grow = for_weight(scalar, [GROW_TREES_I32, GROW_TREES_F32, GROW_TREES_F64]);
+        let (queue, format) = (self.batch.queue, self.batch.format());
+        let outbound = for_format(format, [LIST_ARCS_I32, LIST_ARCS_F32, LIST_ARCS_F64]);
+        let inbound = for_format(format, [LIST_INBOUND_I32, LIST_INBOUND_F32, LIST_INBOUND_F64]);
+        let pick = for_format(format, [PICK_PARENTS_I32, PICK_PARENTS_F32, PICK_PARENTS_F64]);
+        let grow = for_format(format, [GROW_TREES_I32, GROW_TREES_F32, GROW_TREES_F64]);
         let thread_for_each = |items: usize| (items.div_ceil(PASS_THREADS as usize) as u32, 1);
         // SAFETY: the solver has the graphs to itself, and `reserve` sized the leases.
         unsafe {

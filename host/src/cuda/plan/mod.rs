@@ -2,6 +2,7 @@
 
 pub mod mean;
 pub mod paths;
+pub mod product;
 
 use crate::raw::Addition;
 use ferrokern_kernels::{VECTOR_BYTES, add};

@@ -2,8 +2,8 @@
 
 use super::MAX_GRID_HEIGHT;
 use ferrokern_kernels::paths::PASS_THREADS;
-use ferrokern_kernels::paths::blocked::{LARGE_SIDE, SMALL_SIDE};
 use ferrokern_kernels::paths::schedule::Schedule;
+use ferrokern_kernels::paths::tunings::{LARGE_SIDE, SMALL_SIDE};
 use ferrokern_kernels::warp::LANES;
 
 pub const WARPS_PER_BLOCK: u32 = PASS_THREADS / LANES;

@@ -1,4 +1,4 @@
-//! The three operations on device memory.
+//! The operations on device memory.
 
 use super::Stream;
 use crate::backend::Report;
@@ -8,8 +8,9 @@ use crate::cuda::view::{MatMut, MatRef, Resident};
 use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
 use crate::mean::Over;
-use crate::paths::{BatchReport, Graphs};
+use crate::paths::{BatchReport, Graphs, Product};
 use crate::raw::Addition;
+use crate::view::Oriented;
 
 /// The results are those of the same calls on a [`Context`](crate::Context).
 impl Stream {
@@ -53,6 +54,29 @@ impl Stream {
         // SAFETY: as in `enqueue_add`.
         self.enqueue(&[(matrix, Read), (out, Write)], |queue| unsafe {
             self.device.0.mean(queue, matrix.raw, over, out.raw.address())
+        })
+    }
+
+    /// The min-plus product `c[i][j] = min(c[i][j], a[i][k] + b[k][j])`. It waits until that is
+    /// done, since an invalid weight or an overflow is an error.
+    ///
+    /// After [`InvalidInput`](crate::ErrorKind::InvalidInput) `c` is as it was; after any other
+    /// error its contents are unspecified.
+    pub fn minplus<'a, 'b, 'c, T: Weight>(
+        &self,
+        a: impl Into<MatRef<'a, T>>,
+        b: impl Into<MatRef<'b, T>>,
+        c: impl Into<MatMut<'c, T>>,
+    ) -> Result<()> {
+        self.multiply(a.into().resident, b.into().resident, c.into().resident)
+    }
+
+    fn multiply(&self, a: Resident<'_>, b: Resident<'_>, c: Resident<'_>) -> Result<()> {
+        let operand = |view: Resident<'_>| Oriented::row_major(view.raw);
+        let product = Product::new(operand(a), operand(b), operand(c))?;
+        // SAFETY: as in `enqueue_add`.
+        self.run(&[(a, Read), (b, Read), (c, Write)], |queue| unsafe {
+            self.device.0.minplus(queue, &product)
         })
     }
 

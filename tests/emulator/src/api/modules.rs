@@ -193,6 +193,6 @@ unsafe fn launch(
     let mut parameter = vec![0_u128; entry.parameter_bytes.div_ceil(16)];
     // SAFETY: the caller passes the kernel's one parameter, and the copy has room for it.
     unsafe { parameter.as_mut_ptr().cast::<u8>().copy_from(given, entry.parameter_bytes) };
-    let launch = Launch { entry, blocks: [grid_x, grid_y], shared_bytes, parameter };
+    let launch = Launch { entry, stream, blocks: [grid_x, grid_y], shared_bytes, parameter };
     driver.enqueue(stream, Work::Launch { function, launch }).map(drop)
 }

@@ -1,12 +1,13 @@
 //! The primitives that the kernels' hardware layer asks for. None is inlined: the kernels are
 //! unrolled, and would take minutes to compile.
 
+use super::handover::Handovers;
 use super::shared::Shared;
 use super::{Stop, WARP};
 use crate::failure::{Failure, Result, require};
 use crate::memory::Memory;
 use corosensei::Yielder;
-use ferrokern_kernels::emulated::{Access, Position};
+use ferrokern_kernels::emulated::{Access, Handover, Position};
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
@@ -15,6 +16,7 @@ pub struct Block<'a> {
     pub position: Position,
     pub shared: Shared,
     pub fault: Option<Failure>,
+    pub handovers: Handovers,
     memory: &'a mut Memory,
     yielders: Vec<*const Yielder<(), Stop>>,
     /// For each thread, the offset and the data of the copies that have not landed.
@@ -47,6 +49,7 @@ impl<'a> Block<'a> {
             position,
             shared: Shared::new(shared_bytes as usize),
             fault: None,
+            handovers: Handovers::default(),
             memory,
             yielders: vec![null(); threads],
             copies: vec![Vec::new(); threads],
@@ -58,6 +61,7 @@ impl<'a> Block<'a> {
     pub fn start(&mut self, index: [u32; 2]) {
         self.position.block = index;
         self.shared.reset();
+        self.handovers.start_block(self.position.threads);
         self.copies.iter_mut().for_each(Vec::clear);
     }
 
@@ -161,4 +165,10 @@ fn ferrokern_emulator_await_copies() {
         }
         Ok(())
     });
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+fn ferrokern_emulator_handover(step: Handover) {
+    with(|block| block.handovers.note(block.position.thread, step));
 }

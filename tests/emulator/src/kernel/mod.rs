@@ -1,8 +1,10 @@
 //! Runs a launch. Blocks run one after another, and the threads of a block are coroutines.
 
+mod handover;
 mod hardware;
 mod shared;
 
+use crate::driver::Handle;
 use crate::failure::{Failure, Result, require, violation};
 use crate::memory::Memory;
 use corosensei::stack::DefaultStack;
@@ -37,6 +39,7 @@ type Thread = Coroutine<(), Stop, (), DefaultStack>;
 #[derive(Clone)]
 pub struct Launch {
     pub entry: &'static Entry,
+    pub stream: Handle,
     pub blocks: [u32; 2],
     pub shared_bytes: u32,
     pub parameter: Vec<u128>,
@@ -56,7 +59,8 @@ impl Launch {
             order.into_iter().try_for_each(|index| {
                 let outcome = self.run_block(index, stacks, &mut rng);
                 outcome.map_err(|failure| failure.within(format_args!("block {index:?}")))
-            })
+            })?;
+            hardware::with(|block| block.handovers.finish(self.stream))
         })
     }
 

@@ -89,6 +89,10 @@ impl<T: Number + Weight> Outcome<T> {
             if memory == Memory::Host || kind == ErrorKind::InvalidInput {
                 assert_same_bits(&self.cells, &graph.weights, "a graph that failed has changed");
             }
+            if memory == Memory::Host {
+                let untouched = self.predecessors.iter().all(|&before| before == i32::POISON);
+                assert!(untouched, "the predecessors of a graph that failed have changed");
+            }
             error
         };
         match answer {

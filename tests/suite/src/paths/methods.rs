@@ -2,9 +2,9 @@
 
 use super::check::{check, distances, solve};
 use super::{BLOCKED, SIZES, Weights, huge_unit, spread};
-use crate::case::{assert_same_bits, for_all};
+use crate::case::{assert_fails, assert_same_bits, for_all};
 use crate::rig::{Layout, Rig};
-use ferrokern::Weight;
+use ferrokern::{ErrorKind, Weight};
 use ferrokern_test_support::paths::Tolerance;
 use ferrokern_test_support::{Graph, Number};
 use proptest::sample::select;
@@ -17,6 +17,7 @@ cases! {
     InBothMemories: one_weight_rules_out_narrowing<i32, f32, f64>;
     InBothMemories: negative_i32_past_the_precision_of_f32;
     InBothMemories: tiny_f64_beside_huge;
+    InBothMemories: tiny_f64_cycle_keeps_its_sign_beside_huge;
 }
 
 const EXACT: Tolerance = Tolerance::EXACT;
@@ -92,5 +93,22 @@ fn tiny_f64_beside_huge(rig: &Rig) {
         let found = [outcome.cells[n - 1], outcome.cells[2 * n + 3]];
         assert_same_bits(&found, &[2.0 * tiny, sign * huge], "the distances");
         assert_eq!(outcome.predecessors[n - 1], 1);
+    }
+}
+
+/// Rounded to the nearest, the first two arcs scale to 0 and the third to less.
+fn tiny_f64_cycle_keeps_its_sign_beside_huge(rig: &Rig) {
+    let tiny = 2e-312;
+    for (n, huge) in [(5, f64::MAX), (5, f64::MIN), (BLOCKED, f64::MAX)] {
+        let close_with = |weight| {
+            let arcs = [(0, 1, tiny), (1, 2, tiny), (2, 0, weight), (3, n - 1, huge)];
+            solve(rig, &Graph::<f64>::from_arcs(n, arcs), Layout::dense(n, n), true)
+        };
+        let level = close_with(-2.0 * tiny);
+        level.result.unwrap();
+        let found = [level.cells[2], level.cells[2 * n + 1], level.cells[4 * n - 1]];
+        assert_same_bits(&found, &[2.0 * tiny, -tiny, huge], "the distances");
+        let falling = close_with((-2.0 * tiny).next_down());
+        assert_fails(falling.result, ErrorKind::NegativeCycle, "negative cycle");
     }
 }

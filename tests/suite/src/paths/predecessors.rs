@@ -18,6 +18,8 @@ cases! {
     InBothMemories: fractions_of_both_signs<f32, f64>;
     InBothMemories: long_descent<f32, f64>;
     InBothMemories: zero_cycles_that_round<f32, f64>;
+    InBothMemories: way_that_overflows_is_no_route<i32, f32, f64>;
+    InBothMemories: route_whose_last_sum_rounds_to_infinity;
     OnHost: column_major<i32, f32, f64>;
     OnHost: corrupt_predecessors_are_an_error;
 }
@@ -140,6 +142,33 @@ fn zero_cycles_that_round<T: Number + Weight>(rig: &Rig) {
         }
     }
     assert!(solved > 0, "no graph was solved, so no walk was checked");
+}
+
+fn route<T: Number + Weight>(rig: &Rig, graph: &Graph<T>, to: usize) -> Option<Vec<usize>> {
+    let outcome = solve(rig, graph, Layout::dense(graph.n, graph.n), true);
+    outcome.result.unwrap();
+    shortest_path(&outcome.predecessors, graph.n, 0, to).unwrap()
+}
+
+/// The distance is the largest that there is, and the other way is twice as long.
+fn way_that_overflows_is_no_route<T: Number + Weight>(rig: &Rig) {
+    let most = if T::EPSILON == 0.0 { T::HIGHEST - 1.0 } else { T::HIGHEST };
+    for (n, [long, short]) in [(5, [1, 2]), (5, [2, 1]), (BLOCKED, [1, 100])] {
+        let arcs =
+            [(0, long, most), (long, 3, most), (0, short, most / 2.0), (short, 3, most / 2.0)];
+        // The free arc rules out the GPU's quick way to predecessors.
+        for free in [&[][..], &[(3, 4, 0.0)]] {
+            let graph = Graph::<T>::from_arcs(n, [&arcs, free].concat());
+            assert_eq!(route(rig, &graph, 3), Some(vec![0, short, 3]));
+        }
+    }
+}
+
+/// Summed from its far end the path is `f64::MAX` long, but from its source it overflows.
+fn route_whose_last_sum_rounds_to_infinity(rig: &Rig) {
+    let step = f64::MAX - f64::MAX.next_down();
+    let arcs = [(0, 2, f64::MAX - step), (2, 1, 0.625 * step), (1, 3, 0.625 * step)];
+    assert_eq!(route(rig, &Graph::<f64>::from_arcs(4, arcs), 3), Some(vec![0, 2, 1, 3]));
 }
 
 fn column_major<T: Number + Weight>(rig: &Rig) {

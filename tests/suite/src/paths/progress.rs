@@ -1,6 +1,6 @@
 //! Progress and cancelling.
 
-use super::check::distances;
+use super::check::{Outcome, distances};
 use super::{BLOCKED, Weights};
 use crate::case::{assert_fails, assert_same_bits};
 use crate::rig::{Memory, Rig};
@@ -19,31 +19,39 @@ cases! {
     InBothMemories: callback_may_panic;
 }
 
-/// Solves copies of `graph` with predecessors, and checks that a failure changes no host memory.
+/// Solves copies of `graph` with predecessors, and checks the results. After a failure, host memory
+/// must be as it was; device memory is unspecified.
 fn watch(
     rig: &Rig,
     graph: &Graph<f32>,
     count: usize,
     callback: impl FnMut(f64) -> ControlFlow<()>,
 ) -> Result<()> {
-    let weights = graph.weights.repeat(count);
-    let (mut cells, mut trees) = (weights.clone(), vec![i32::POISON; weights.len()]);
-    let result = if rig.memory == Memory::Host {
+    let (weights, untouched) =
+        (graph.weights.repeat(count), vec![i32::POISON; count * graph.weights.len()]);
+    let (mut cells, mut trees) = (weights.clone(), untouched.clone());
+    let report = if rig.memory == Memory::Host {
         let options = PathOptions::new().predecessors(&mut trees).progress(callback);
-        rig.context().floyd_warshall_batch(count, graph.n, &mut cells, options)
+        rig.context().floyd_warshall_batch(count, graph.n, &mut cells, options).inspect_err(
+            |_| {
+                assert_same_bits(&cells, &weights, "a cancelled matrix has changed");
+                assert_same_bits(&trees, &untouched, "cancelled predecessors have changed");
+            },
+        )?
     } else {
-        let (mut cells, mut trees) = (rig.buffer(&cells), rig.buffer(&trees));
-        let options = cuda::PathOptions::new().predecessors(&mut trees).progress(callback);
-        rig.stream().floyd_warshall_batch(count, graph.n, &mut cells, options)
+        let (stream, mut on_cells, mut on_trees) =
+            (rig.stream(), rig.buffer(&cells), rig.buffer(&trees));
+        let options = cuda::PathOptions::new().predecessors(&mut on_trees).progress(callback);
+        let report = stream.floyd_warshall_batch(count, graph.n, &mut on_cells, options)?;
+        (cells, trees) = (stream.to_vec(&on_cells)?, stream.to_vec(&on_trees)?);
+        report
     };
-    if result.is_err() {
-        assert_same_bits(&cells, &weights, "a cancelled matrix has changed");
-        assert!(
-            trees.iter().all(|&before| before == i32::POISON),
-            "cancelled predecessors have changed"
-        );
+    assert_eq!(report.failures().len(), 0);
+    for (cells, trees) in cells.chunks(graph.weights.len()).zip(trees.chunks(graph.weights.len())) {
+        Outcome { result: Ok(()), cells: cells.to_vec(), predecessors: trees.to_vec() }
+            .spot_check(graph, Tolerance::rounding::<f32>());
     }
-    result.map(|report| assert_eq!(report.failures().len(), 0))
+    Ok(())
 }
 
 fn fractions(rig: &Rig, graph: &Graph<f32>, count: usize) -> Vec<f64> {
@@ -108,8 +116,10 @@ fn callback_may_use_the_context(rig: &Rig) {
 fn callback_may_panic(rig: &Rig) {
     let graph = Graph::ring(BLOCKED, 0.5);
     let unwind = |fraction| {
-        if fraction > 0.0 { resume_unwind(Box::new(())) } else { ControlFlow::Continue(()) }
+        if fraction > 0.0 { resume_unwind(Box::new(7_u8)) } else { ControlFlow::Continue(()) }
     };
-    assert!(catch_unwind(AssertUnwindSafe(|| watch(rig, &graph, 1, unwind))).is_err());
+    // A failed check would panic too, so look at what was thrown.
+    let thrown = catch_unwind(AssertUnwindSafe(|| watch(rig, &graph, 1, unwind))).unwrap_err();
+    assert_eq!(thrown.downcast_ref(), Some(&7_u8));
     distances(rig, &graph, Tolerance::EXACT);
 }
