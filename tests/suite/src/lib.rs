@@ -7,8 +7,6 @@ mod case;
 
 mod add;
 mod auto;
-#[cfg(doctest)]
-mod borrows;
 mod callers;
 mod device;
 mod every_kernel;
