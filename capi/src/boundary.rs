@@ -58,12 +58,12 @@ unsafe extern "C" {
 
 /// No traps, no flush to zero and rounding to nearest, until dropped. Threads that start
 /// meanwhile inherit that for good.
-struct DefaultFloatEnvironment {
+pub(crate) struct DefaultFloatEnvironment {
     callers: FloatEnvironment,
 }
 
 impl DefaultFloatEnvironment {
-    fn enter() -> Self {
+    pub fn enter() -> Self {
         let mut callers = FloatEnvironment::default();
         // SAFETY: there is room for an `fenv_t`, and the default is the one that Rust assumes.
         unsafe {

@@ -1,6 +1,7 @@
 //! Contexts.
 
-use crate::arguments::check_output;
+use crate::array::{check_pointer, write_if_wanted};
+use crate::backend::fk_backend;
 use crate::boundary::guard;
 use crate::outcome::{Outcome, Result, fk_error};
 use ferrokern::{Backend, Context};
@@ -10,18 +11,8 @@ use std::sync::OnceLock;
 /// A back end, a GPU and CPU threads. Any number of threads may share one.
 pub struct fk_context(Context);
 
-/// Where calls on host memory run.
-#[repr(C)]
-pub enum fk_backend {
-    /// As the environment variable FERROKERN_BACKEND says (auto, cpu or cuda), or else auto.
-    FK_BACKEND_DEFAULT,
-    /// Whichever is faster for the call, and the CPU if the GPU fails.
-    FK_BACKEND_AUTO,
-    /// The CPU.
-    FK_BACKEND_CPU,
-    /// The GPU. It never falls back: it fails and says why.
-    FK_BACKEND_CUDA,
-}
+/// As the `device` of fk_context_create: the GPU that the variable FERROKERN_DEVICE names, or else 0.
+pub const FK_DEFAULT_DEVICE: usize = -1_isize as usize;
 
 fn chosen_backend(backend: i32) -> Result<Option<Backend>> {
     match backend {
@@ -30,6 +21,14 @@ fn chosen_backend(backend: i32) -> Result<Option<Backend>> {
         _ if backend == fk_backend::FK_BACKEND_CPU as i32 => Ok(Some(Backend::Cpu)),
         _ if backend == fk_backend::FK_BACKEND_CUDA as i32 => Ok(Some(Backend::Cuda)),
         _ => Err(Outcome::invalid(format!("backend is {backend}: use an FK_BACKEND_ constant"))),
+    }
+}
+
+/// Refuses the huge size that a negative int becomes.
+fn plausible(name: &str, count: usize) -> Result<usize> {
+    match i32::try_from(count) {
+        Ok(_) => Ok(count),
+        Err(_) => Err(Outcome::invalid(format!("{name} is {count}: no machine has so many"))),
     }
 }
 
@@ -53,8 +52,9 @@ pub(crate) unsafe fn resolve<'a>(context: *const fk_context) -> Result<&'a Conte
 }
 
 /// Makes a context and stores it in `*out`, or null if it fails. `backend` is an fk_backend,
-/// `device` counts GPUs from 0, and 0 `threads` means one for each processor. FK_BACKEND_CUDA opens
-/// the GPU now; the others open it when it is needed.
+/// and `device` counts GPUs from 0. 0 `threads` means as many as the variable FERROKERN_THREADS says,
+/// or else one for each processor. FK_BACKEND_CUDA opens the GPU now; the others open it when it is
+/// needed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fk_context_create(
     backend: i32,
@@ -66,15 +66,12 @@ pub unsafe extern "C" fn fk_context_create(
     // SAFETY: the header's contract, and `out` is checked before it is written.
     unsafe {
         guard(error, || {
-            check_output("out", out)?;
+            check_pointer("out", out)?;
             out.write(ptr::null_mut());
-            // A negative int arrives as a huge size.
-            if i32::try_from(device.max(threads)).is_err() {
-                return Err(Outcome::invalid(format!(
-                    "no machine has device {device} and {threads} threads"
-                )));
+            let mut builder = Context::builder().threads(plausible("threads", threads)?);
+            if device != FK_DEFAULT_DEVICE {
+                builder = builder.device(plausible("device", device)?);
             }
-            let mut builder = Context::builder().device(device).threads(threads);
             if let Some(backend) = chosen_backend(backend)? {
                 builder = builder.backend(backend);
             }
@@ -91,9 +88,43 @@ pub unsafe extern "C" fn fk_context_destroy(context: *mut fk_context) {
     // SAFETY: by the header's contract, a context came from `fk_context_create`.
     unsafe {
         guard(ptr::null_mut(), || {
-            check_output("context", context)?;
+            check_pointer("context", context)?;
             drop(Box::from_raw(context));
             Ok(())
         })
     };
+}
+
+/// Reads a context's settings, with the defaults filled in. Any of the three pointers may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fk_context_settings(
+    context: *const fk_context,
+    backend: *mut i32,
+    device: *mut usize,
+    threads: *mut usize,
+    error: *mut fk_error,
+) -> i32 {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let context = resolve(context)?;
+            write_if_wanted("backend", backend, fk_backend::from(context.backend()) as i32)?;
+            write_if_wanted("device", device, context.device_ordinal())?;
+            write_if_wanted("threads", threads, context.threads())
+        })
+    }
+}
+
+/// Returns the number of GPUs that the driver sees, and 0 if there is no working driver.
+#[unsafe(no_mangle)]
+pub extern "C" fn fk_gpu_count() -> usize {
+    let mut count = 0;
+    // SAFETY: there is no `fk_error` to fill.
+    unsafe {
+        guard(ptr::null_mut(), || {
+            count = ferrokern::gpu_count();
+            Ok(())
+        })
+    };
+    count
 }

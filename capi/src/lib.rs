@@ -6,12 +6,21 @@
 
 #![allow(non_camel_case_types, reason = "exported items have their C names")]
 
-mod arguments;
+mod array;
+mod backend;
 mod boundary;
 mod context;
-mod host;
-mod on_device;
+mod descriptor;
+mod device_memory;
+mod gpu;
+mod mean;
+mod minplus;
+mod options;
 mod outcome;
+mod per_type;
+mod progress;
+mod shortest_path;
+mod solve;
 
 use std::ffi::c_char;
 

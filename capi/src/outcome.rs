@@ -1,6 +1,6 @@
 //! How a call ended, and how that is packed into the caller's `fk_error`.
 
-use crate::context::fk_backend;
+use crate::backend::fk_backend;
 use ferrokern::{Backend, BatchReport, Error, ErrorKind, Report};
 use std::ffi::c_char;
 
@@ -24,6 +24,8 @@ pub enum fk_status {
     FK_DRIVER,
     /// A bug in ferrokern.
     FK_INTERNAL,
+    /// A callback asked to stop.
+    FK_CANCELLED,
 }
 
 /// How a call ended. It is the caller's, and each call that is given one fills it.
@@ -42,7 +44,7 @@ pub struct fk_error {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub enum fk_detail_kind {
-    /// FK_BACKEND_CPU or FK_BACKEND_CUDA: which one ran an add, a mean or a solve.
+    /// FK_BACKEND_CPU or FK_BACKEND_CUDA: which one did the work.
     FK_DETAIL_BACKEND,
     /// The first graph of a batch that failed.
     FK_DETAIL_GRAPH,
@@ -83,11 +85,7 @@ impl Outcome {
     }
 
     pub fn ran_on(self, backend: Backend) -> Self {
-        let backend = match backend {
-            Backend::Cuda => fk_backend::FK_BACKEND_CUDA,
-            _ => fk_backend::FK_BACKEND_CPU,
-        };
-        self.with(fk_detail_kind::FK_DETAIL_BACKEND, Some(backend as usize))
+        self.with(fk_detail_kind::FK_DETAIL_BACKEND, Some(fk_backend::from(backend) as usize))
     }
 
     fn with(mut self, kind: fk_detail_kind, value: Option<usize>) -> Self {
@@ -117,6 +115,7 @@ impl From<ErrorKind> for fk_status {
             ErrorKind::OutOfMemory => Self::FK_OUT_OF_MEMORY,
             ErrorKind::NegativeCycle => Self::FK_NEGATIVE_CYCLE,
             ErrorKind::Overflow => Self::FK_OVERFLOW,
+            ErrorKind::Cancelled => Self::FK_CANCELLED,
             ErrorKind::Driver => Self::FK_DRIVER,
             _ => Self::FK_INTERNAL,
         }
@@ -158,12 +157,19 @@ impl From<BatchReport> for Outcome {
     }
 }
 
-/// Writes the status of each graph of a batch.
-pub(crate) fn list_statuses(batch: &BatchReport, statuses: &mut [i32]) {
-    statuses.fill(fk_status::FK_OK as i32);
-    for (graph, error) in batch.failures() {
-        statuses[graph] = fk_status::from(error.kind()) as i32;
-    }
+/// The outcome of a call on device memory that succeeded.
+pub(crate) fn ran_on_gpu((): ()) -> Outcome {
+    Outcome::from(()).ran_on(Backend::Cuda)
+}
+
+/// A vector, or an error where `vec!` would abort the process.
+pub(crate) fn try_filled<T: Clone>(name: &str, len: usize, value: T) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    values
+        .try_reserve_exact(len)
+        .map_err(|cause| Outcome::new(fk_status::FK_OUT_OF_MEMORY, format!("{name}: {cause}")))?;
+    values.resize(len, value);
+    Ok(values)
 }
 
 /// Reads one fk_detail_kind of the call that filled `error`. Returns -1 if there is none.

@@ -1,9 +1,7 @@
 // Each mistake gives a status and a message, changes nothing, and leaves the context working.
-#include "check.h"
+#include "arrays.h"
 
 #include <math.h>
-
-#define INVALID(call, words) FAILS(call, FK_INVALID_INPUT, words)
 
 static const size_t minus_one = (size_t)-1;
 
@@ -67,10 +65,10 @@ static void contexts(void) {
 static void device(void) {
     int32_t host[4] = {1, 2, 3, 4}, *gpu;
     double mean;
-    void *memory = NULL, *refused = host;
+    void *allocated = NULL, *refused = host;
     size_t pitch;
-    OK(fk_cuda_malloc(NULL, sizeof host, &memory, &error));
-    gpu = memory;
+    OK(fk_cuda_malloc(NULL, sizeof host, &allocated, &error));
+    gpu = allocated;
     INVALID(fk_cuda_add_i32(NULL, NULL, 4, gpu, host, gpu, &error), "device memory");
     INVALID(fk_cuda_add_i32(NULL, NULL, minus_one, gpu, gpu, gpu, &error), "larger than any memory");
     INVALID(fk_cuda_add_i32(NULL, NULL, (size_t)1 << 30, gpu, gpu, gpu, &error), "");

@@ -1,12 +1,11 @@
 //! Device memory for callers that have no CUDA toolkit.
 
-use super::Gpu;
-use crate::arguments::{Array, check_output};
+use crate::array::{Array, check_pointer};
 use crate::boundary::guard;
 use crate::context::{fk_context, resolve};
+use crate::gpu::Gpu;
 use crate::outcome::{Outcome, Result, fk_error};
 use ferrokern::cuda::Matrix;
-use ferrokern::{MatMut, MatRef};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr;
@@ -36,7 +35,7 @@ pub unsafe extern "C" fn fk_cuda_malloc(
     // SAFETY: the header's contract, and `out` is checked before it is written.
     unsafe {
         guard(error, || {
-            check_output("out", out)?;
+            check_pointer("out", out)?;
             out.write(ptr::null_mut());
             let buffer = Matrix::<u8>::shareable(&resolve(context)?.device()?, 1, bytes)?;
             if bytes > 0 {
@@ -61,9 +60,9 @@ pub unsafe extern "C" fn fk_cuda_malloc_pitch(
     // SAFETY: the header's contract, and each output is checked before it is written.
     unsafe {
         guard(error, || {
-            check_output("out", out)?;
+            check_pointer("out", out)?;
             out.write(ptr::null_mut());
-            check_output("pitch_bytes", pitch_bytes)?;
+            check_pointer("pitch_bytes", pitch_bytes)?;
             let matrix = Matrix::<u8>::shareable(&resolve(context)?.device()?, rows, row_bytes)?;
             pitch_bytes.write(matrix.pitch_bytes());
             if rows > 0 && row_bytes > 0 {
@@ -127,11 +126,9 @@ pub unsafe extern "C" fn fk_cuda_copy(
             to.check_apart_from(&from)?;
             let gpu = Gpu::open(context, stream)?;
             if direction == fk_direction::FK_HOST_TO_DEVICE as i32 {
-                let host = MatRef::from_raw_parts(from.start, rows, row_bytes, from_pitch_bytes)?;
-                Ok(gpu.stream.upload(host, gpu.output(to)?)?)
+                Ok(gpu.stream.upload(from.input()?, gpu.output(to)?)?)
             } else if direction == fk_direction::FK_DEVICE_TO_HOST as i32 {
-                let host = MatMut::from_raw_parts(to.start, rows, row_bytes, to_pitch_bytes)?;
-                Ok(gpu.stream.download(gpu.input(from)?, host)?)
+                Ok(gpu.stream.download(gpu.input(from)?, to.output()?)?)
             } else if direction == fk_direction::FK_DEVICE_TO_DEVICE as i32 {
                 Ok(gpu.stream.copy(gpu.input(from)?, gpu.output(to)?)?)
             } else {
