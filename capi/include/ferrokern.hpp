@@ -1,11 +1,12 @@
-// ferrokern for C++17: add, mean and Floyd-Warshall shortest paths, on an NVIDIA GPU or on the CPU.
+// ferrokern for C++17: shortest paths, the min-plus product, means and sums, on an NVIDIA GPU or on
+// the CPU.
 //
 // ferrokern.h states what each operation does. Here an array is a View or anything that view()
 // takes, sizes are checked, handles free themselves, and every failure throws ferrokern::Error.
 #ifndef FERROKERN_HPP
 #define FERROKERN_HPP
 
-#include "ferrokern/view.hpp"
+#include "ferrokern/operations.hpp"
 
 #include <limits>
 #include <memory>
@@ -18,20 +19,36 @@ template <class T>
 inline constexpr T no_edge = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
                                                                   : std::numeric_limits<T>::max();
 
+// The number of GPUs that the driver sees, and 0 if there is no working driver.
+inline std::size_t gpu_count() { return fk_gpu_count(); }
+
+// A context's settings, with the defaults filled in.
+struct Settings {
+    fk_backend backend;
+    std::size_t device, threads;
+};
+
 // Runs operations on host memory, and returns when they are done. Copies share one fk_context, and
 // any number of threads may use it.
 class Context {
 public:
-    // The process's default context, which the variable FERROKERN_BACKEND sets up.
+    // The process's default context, which the FERROKERN_ variables set up.
     Context() = default;
 
-    explicit Context(fk_backend backend, std::size_t device = 0, std::size_t threads = 0) {
+    explicit Context(fk_backend backend, std::size_t device = FK_DEFAULT_DEVICE, std::size_t threads = 0) {
         fk_context *created = nullptr;
         detail::call<fk_context_create>(backend, device, threads, &created);
         handle_.reset(created, fk_context_destroy);
     }
 
     const fk_context *get() const { return handle_.get(); }
+
+    Settings settings() const {
+        std::int32_t backend = 0;
+        std::size_t device = 0, threads = 0;
+        detail::call<fk_context_settings>(get(), &backend, &device, &threads);
+        return {static_cast<fk_backend>(backend), device, threads};
+    }
 
     template <class A, class B, class Out>
     Report add(const A &a, const B &b, Out &&out) const {
@@ -61,32 +78,26 @@ public:
         return out[0];
     }
 
+    // Lowers each c[i][j] to the least a[i][k] + b[k][j].
+    template <class A, class B, class C>
+    Report minplus(const A &a, const B &b, C &&c) const {
+        return detail::minplus(place(), detail::on_host(a), detail::on_host(b), detail::on_host(c));
+    }
+
     template <class Dist, class Predecessors = std::nullptr_t>
-    Report floyd_warshall(Dist &&dist, Predecessors &&predecessors = nullptr) const {
-        const auto matrix = detail::on_host(dist);
-        detail::check_square(matrix);
-        return detail::report(
-            detail::call<fk_floyd_warshall_i32, fk_floyd_warshall_f32, fk_floyd_warshall_f64>(
-                get(), matrix.rows, matrix.data, matrix.pitch_bytes,
-                detail::predecessors_in<false>(predecessors, 1, matrix.rows)));
+    Report floyd_warshall(Dist &&dist, Predecessors &&predecessors = nullptr, const Progress &progress = {}) const {
+        return detail::solve(place(), detail::on_host(dist), predecessors, progress);
     }
 
     template <class Dist, class Predecessors = std::nullptr_t>
     BatchReport floyd_warshall_batch(std::size_t count, std::size_t n, Dist &&dist,
-                                     Predecessors &&predecessors = nullptr) const {
-        const auto graphs = detail::on_host(dist);
-        detail::check_batch(graphs, count, n);
-        std::vector<std::int32_t> statuses(count);
-        BatchReport batch = detail::batch_report(
-            detail::try_call<fk_floyd_warshall_batch_i32, fk_floyd_warshall_batch_f32,
-                             fk_floyd_warshall_batch_f64>(
-                get(), count, n, graphs.data, detail::predecessors_in<false>(predecessors, count, n),
-                statuses.data()));
-        batch.statuses = std::move(statuses);
-        return batch;
+                                     Predecessors &&predecessors = nullptr, const Progress &progress = {}) const {
+        return detail::solve_batch(place(), count, n, detail::on_host(dist), predecessors, progress);
     }
 
 private:
+    detail::Place place() const { return {get(), nullptr}; }
+
     std::shared_ptr<fk_context> handle_;
 };
 
@@ -177,33 +188,25 @@ public:
                                        matrix.pitch_bytes, over, means.data);
     }
 
+    template <class A, class B, class C>
+    void minplus(const A &a, const B &b, C &&c) const {
+        detail::minplus(place(), detail::on_device(a), detail::on_device(b), detail::on_device(c));
+    }
+
     template <class Dist, class Predecessors = std::nullptr_t>
-    void floyd_warshall(Dist &&dist, Predecessors &&predecessors = nullptr) const {
-        const auto matrix = detail::on_device(dist);
-        detail::check_square(matrix);
-        detail::call<fk_cuda_floyd_warshall_i32, fk_cuda_floyd_warshall_f32,
-                     fk_cuda_floyd_warshall_f64>(
-            context_.get(), stream_, matrix.rows, matrix.data, matrix.pitch_bytes,
-            detail::predecessors_in<true>(predecessors, 1, matrix.rows));
+    void floyd_warshall(Dist &&dist, Predecessors &&predecessors = nullptr, const Progress &progress = {}) const {
+        detail::solve(place(), detail::on_device(dist), predecessors, progress);
     }
 
     template <class Dist, class Predecessors = std::nullptr_t>
     BatchReport floyd_warshall_batch(std::size_t count, std::size_t n, Dist &&dist,
-                                     Predecessors &&predecessors = nullptr) const {
-        const auto graphs = detail::on_device(dist);
-        detail::check_batch(graphs, count, n);
-        DeviceBuffer<std::int32_t> statuses(context_, count);
-        BatchReport batch = detail::batch_report(
-            detail::try_call<fk_cuda_floyd_warshall_batch_i32, fk_cuda_floyd_warshall_batch_f32,
-                             fk_cuda_floyd_warshall_batch_f64>(
-                context_.get(), stream_, count, n, graphs.data,
-                detail::predecessors_in<true>(predecessors, count, n), statuses.view().data));
-        batch.statuses.resize(count);
-        copy(statuses, batch.statuses);
-        return batch;
+                                     Predecessors &&predecessors = nullptr, const Progress &progress = {}) const {
+        return detail::solve_batch(place(), count, n, detail::on_device(dist), predecessors, progress);
     }
 
 private:
+    detail::Place place() const { return {context_.get(), stream_}; }
+
     template <class Source, bool FromDevice, class T, bool ToDevice>
     void copy_views(View<Source, FromDevice> from, View<T, ToDevice> to) const {
         static_assert(std::is_same_v<std::remove_const_t<Source>, T> && (FromDevice || ToDevice),

@@ -1,28 +1,11 @@
 // The C++ header.
-#include <ferrokern.hpp>
-
-#include "check.h"
+#include "check.hpp"
 
 #include <array>
-
-namespace fk = ferrokern;
-using std::vector;
 
 // These are made before anything of the library's, so they are freed last, after main.
 static std::optional<fk::Context> global_context;
 static std::optional<fk::DeviceBuffer<float>> global_buffer;
-
-template <class Call>
-static bool throws(fk_status status, const char *words, Call call) {
-    try {
-        call();
-    } catch (const fk::Error &thrown) {
-        return thrown.status() == status && strstr(thrown.what(), words);
-    }
-    return false;
-}
-
-#define INVALID(words, ...) CHECK(throws(FK_INVALID_INPUT, words, [&] { (void)(__VA_ARGS__); }))
 
 template <class T, class... Rest>
 static void add_and_mean(const fk::Context &context) {
@@ -64,6 +47,13 @@ static void paths(const fk::Context &context) {
     context.floyd_warshall(fk::view(graphs.chain, 3, 3), predecessors);
     graphs.check(predecessors, context.floyd_warshall_batch(2, 2, graphs.batch));
     CHECK(throws(FK_NEGATIVE_CYCLE, "vertex 1", [&] { context.floyd_warshall(fk::view(graphs.batch, 2, 2)); }));
+    check_watched([&](const fk::Progress &progress) { context.floyd_warshall(fk::view(graphs.chain, 3, 3), nullptr, progress); });
+    CHECK(context.floyd_warshall_batch(0, 3, vector<T>()).statuses.empty());
+
+    const Graphs<T> fresh;
+    vector<T> first_row{8, 8, 8};
+    context.minplus(fk::view(fresh.chain, 1, 3), fk::view(fresh.chain, 3, 3), first_row);
+    CHECK(first_row == vector<T>{0, 4, 7});
 }
 
 static void bad_sizes(const fk::Context &context) {
@@ -103,6 +93,15 @@ static void device(const fk::Context &context) {
     fk::DeviceBuffer<int32_t> trees(context, 9);
     stream.copy(graphs.chain, chain);
     stream.copy(graphs.batch, batch);
+    stream.copy(vector<double>{8, 8, 8}, means);
+    stream.minplus(fk::DeviceView<double>{chain.view().data, 1, 3}, chain, means);
+    stream.copy(means, columns);
+    CHECK(columns == vector<double>{0, 4, 7});
+    check_watched([&](const fk::Progress &progress) {
+        stream.copy(graphs.chain, chain);
+        stream.floyd_warshall(chain, nullptr, progress);
+    });
+    stream.copy(graphs.chain, chain);
     stream.floyd_warshall(chain, trees);
     const fk::BatchReport report = stream.floyd_warshall_batch(2, 2, batch);
     stream.copy(chain, graphs.chain);
@@ -122,6 +121,10 @@ int main() {
     bad_sizes(context);
     vector<float> one(1);
     CHECK(fk::Context(FK_BACKEND_CPU).add(one, one, one).backend == FK_BACKEND_CPU);
-    if (have_gpu()) device(context);
+    const fk::Settings settings = fk::Context(FK_BACKEND_CPU, 2, 3).settings();
+    CHECK(settings.backend == FK_BACKEND_CPU && settings.device == 2 && settings.threads == 3);
+    const bool gpu = have_gpu();
+    CHECK(gpu == (fk::gpu_count() > 0));
+    if (gpu) device(context);
     return failures != 0;
 }

@@ -13,9 +13,8 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SONAME: &str = "libferrokern.so.0";
 
 /// Text files of `capi/`, and the folders that they go to.
-const TEXTS: [(&str, &[&str]); 4] = [
+const TEXTS: [(&str, &[&str]); 3] = [
     ("include", &["include/ferrokern.h", "include/ferrokern.hpp"]),
-    ("include/ferrokern", &["include/ferrokern/outcome.hpp", "include/ferrokern/view.hpp"]),
     ("lib/pkgconfig", &["install/ferrokern.pc", "install/ferrokern-static.pc"]),
     (
         "lib/cmake/ferrokern",
@@ -59,6 +58,9 @@ pub fn run(args: Args) -> Result<()> {
     };
     for (folder, files) in TEXTS {
         files.iter().try_for_each(|file| text(folder, file.as_ref()))?;
+    }
+    for file in shell.read_dir("include/ferrokern")? {
+        text("include/ferrokern", &file)?;
     }
     for file in shell.read_dir("go")? {
         if !file.to_string_lossy().ends_with("_test.go") {

@@ -76,11 +76,14 @@ fk_error try_call(Arguments... arguments) {
     }
 }
 
-template <auto... Functions, class... Arguments>
-fk_error call(Arguments... arguments) {
-    const fk_error error = try_call<Functions...>(arguments...);
+inline fk_error checked(const fk_error &error) {
     if (error.status != FK_OK) throw Error(error);
     return error;
+}
+
+template <auto... Functions, class... Arguments>
+fk_error call(Arguments... arguments) {
+    return checked(try_call<Functions...>(arguments...));
 }
 
 inline Report report(const fk_error &error) {
