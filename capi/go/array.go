@@ -21,9 +21,9 @@ type MeanElement interface{ ~uint8 | ~uint16 | Weight }
 // Element is an element that a Buffer or a Matrix holds.
 type Element interface{ AddElement | MeanElement }
 
-var elements = map[reflect.Kind]C.element{
-	reflect.Uint8: C.U8, reflect.Uint16: C.U16, reflect.Int32: C.I32,
-	reflect.Int64: C.I64, reflect.Float32: C.F32, reflect.Float64: C.F64,
+var elements = map[reflect.Kind]C.int32_t{
+	reflect.Uint8: C.FK_U8, reflect.Uint16: C.FK_U16, reflect.Int32: C.FK_I32,
+	reflect.Int64: C.FK_I64, reflect.Float32: C.FK_F32, reflect.Float64: C.FK_F64,
 }
 
 // NoEdge returns the weight that means no edge and unreachable: +Inf, or math.MaxInt32.
@@ -42,13 +42,17 @@ type Matrix[T Element] struct {
 	Stride int
 }
 
+func (m Matrix[T]) array() (array, error) {
+	return row(m.Data).reshaped(m.Rows, m.Cols, m.Stride)
+}
+
 // array describes host or device memory of any element type. The zero value is one left out.
 type array struct {
 	start              unsafe.Pointer
 	rows, cols, stride int
-	element            C.element
+	element            C.int32_t
 	elementBytes       int
-	onDevice           C.bool
+	onDevice           bool
 	owner              *resource
 }
 
@@ -65,7 +69,7 @@ func row[T Element](data []T) array {
 	return typed[T](a)
 }
 
-func optionalRow(data []int32) array {
+func optionalRow[T Element](data []T) array {
 	if data == nil {
 		return array{}
 	}
@@ -75,6 +79,16 @@ func optionalRow(data []int32) array {
 func (a array) len() int        { return a.rows * a.cols }
 func (a array) dense() bool     { return a.rows <= 1 || a.stride == a.cols }
 func (a array) pitch() C.size_t { return C.size_t(a.stride * a.elementBytes) }
+
+// operand is the form in which an array is passed to C. dispatch.h says why.
+func (a array) operand() C.operand {
+	described := C.operand{data: (*C.char)(a.start), element: a.element, rows: C.size_t(a.rows),
+		cols: C.size_t(a.cols), pitch_bytes: a.pitch()}
+	if a.onDevice {
+		described.memory = C.FK_DEVICE
+	}
+	return described
+}
 
 // reshaped views the start of a dense array as a matrix. No product here can overflow.
 func (a array) reshaped(rows, cols, stride int) (array, error) {

@@ -1,8 +1,9 @@
-// Package ferrokern adds arrays, takes means of matrices and finds all shortest paths, on an NVIDIA
-// GPU or on the CPU. It links libferrokern statically, and needs no CUDA toolkit.
+// Package ferrokern finds shortest paths, min-plus products, means and sums, on an NVIDIA GPU or on
+// the CPU. It links libferrokern statically through cgo, and needs no CUDA toolkit.
 //
 // Any goroutine may call any function at any time, without locking its thread. A nil *Context is
-// the process's default one, which the variable FERROKERN_BACKEND sets up.
+// the process's default one, which the variables FERROKERN_BACKEND, FERROKERN_DEVICE and
+// FERROKERN_THREADS set up.
 package ferrokern
 
 // #cgo pkg-config: ferrokern-static
@@ -38,12 +39,20 @@ func (b Backend) String() string {
 	return "default"
 }
 
-// Options are the settings of a Context. The zero value gives the defaults.
+// DefaultDevice is the GPU that FERROKERN_DEVICE names, or else the first.
+const DefaultDevice = -1
+
+// GPUCount returns the number of GPUs that the driver sees, and 0 if there is no working driver.
+func GPUCount() int {
+	return int(C.fk_gpu_count())
+}
+
+// Options are the settings of a Context. The zero value is ready to use.
 type Options struct {
 	Backend Backend
-	// Device counts GPUs from 0.
+	// Device counts GPUs from 0, or is DefaultDevice.
 	Device int
-	// Threads is the number of CPU threads; 0 means one for each processor.
+	// Threads is the number of CPU threads; 0 means FERROKERN_THREADS, or else one for each processor.
 	Threads int
 }
 
@@ -63,6 +72,16 @@ func NewContext(options Options) (*Context, error) {
 	}
 	destroy := func() { C.fk_context_destroy(created) }
 	return &Context{newResource("context", unsafe.Pointer(created), destroy)}, nil
+}
+
+// Options returns the context's settings, with the defaults filled in.
+func (c *Context) Options() (Options, error) {
+	var backend C.int32_t
+	var device, threads C.size_t
+	_, err := c.call(func(context *C.fk_context, outcome *C.fk_error) {
+		C.fk_context_settings(context, &backend, &device, &threads, outcome)
+	})
+	return Options{Backend(backend), int(device), int(threads)}, err
 }
 
 // Close frees the context once the calls that are using it have returned. Later calls fail.

@@ -1,6 +1,6 @@
 package ferrokern
 
-// #include <ferrokern.h>
+// #include "dispatch.h"
 import "C"
 
 import (
@@ -20,8 +20,8 @@ func NewBuffer[T Element](c *Context, rows, cols int) (*Buffer[T], error) {
 	return allocate[T](c, rows, cols, false)
 }
 
-// NewPitchedBuffer is NewBuffer with rows padded to suit the GPU, which DeviceMean and the
-// distances of DeviceFloydWarshall allow.
+// NewPitchedBuffer is NewBuffer with rows padded to suit the GPU, which DeviceMean, DeviceMinPlus
+// and the distances of DeviceFloydWarshall allow.
 func NewPitchedBuffer[T Element](c *Context, rows, cols int) (*Buffer[T], error) {
 	return allocate[T](c, rows, cols, true)
 }
@@ -74,8 +74,16 @@ func (b *Buffer[T]) Close() error {
 	return nil
 }
 
-// array describes a nil buffer as one left out, which is empty.
+// array describes a nil buffer as an empty one.
 func (b *Buffer[T]) array() array {
+	if b == nil {
+		return typed[T](array{})
+	}
+	return b.memory
+}
+
+// optional describes a nil buffer as one left out.
+func (b *Buffer[T]) optional() array {
 	if b == nil {
 		return array{}
 	}
@@ -91,16 +99,15 @@ func (b *Buffer[T]) owningContext() *Context {
 
 func (c *Context) copy(direction C.int32_t, from, to array) error {
 	switch {
-	case from.len() == to.len() && !bool(from.onDevice):
+	case from.len() == to.len() && !from.onDevice:
 		from.rows, from.cols, from.stride = to.rows, to.cols, to.cols
-	case from.len() == to.len() && !bool(to.onDevice):
+	case from.len() == to.len() && !to.onDevice:
 		to.rows, to.cols, to.stride = from.rows, from.cols, from.cols
 	case from.rows != to.rows || from.cols != to.cols:
 		return invalid("cannot copy %d x %d elements to %d x %d", from.rows, from.cols, to.rows, to.cols)
 	}
 	_, err := c.call(func(context *C.fk_context, outcome *C.fk_error) {
-		C.fk_cuda_copy(context, nil, direction, C.size_t(to.rows), C.size_t(to.cols*to.elementBytes),
-			from.start, from.pitch(), to.start, to.pitch(), outcome)
+		C.copy_rows(context, direction, C.size_t(to.cols*to.elementBytes), from.operand(), to.operand(), outcome)
 	}, from, to)
 	return err
 }
@@ -122,30 +129,5 @@ func DeviceAdd[T AddElement](a, b, out *Buffer[T]) error {
 // DeviceMean enqueues Mean.
 func DeviceMean[T MeanElement](m *Buffer[T], over Over, out *Buffer[float64]) error {
 	_, err := m.owningContext().mean(m.array(), over, out.array())
-	return err
-}
-
-// DeviceFloydWarshall is FloydWarshall, and returns when done. After any error but ErrInvalidInput
-// the distances are unspecified.
-func DeviceFloydWarshall[T Weight](dist *Buffer[T], predecessors *Buffer[int32]) error {
-	_, err := dist.owningContext().solve(dist.array(), predecessors.array())
-	return err
-}
-
-// DeviceFloydWarshallBatch is FloydWarshallBatch, and returns when done.
-func DeviceFloydWarshallBatch[T Weight](count, n int, dist *Buffer[T], predecessors *Buffer[int32]) error {
-	c, graphs, trees := dist.owningContext(), dist.array(), predecessors.array()
-	if err := checkBatch(count, n, graphs, trees); err != nil || n == 0 {
-		return err
-	}
-	statuses, err := NewBuffer[int32](c, 1, count)
-	if err != nil {
-		return err
-	}
-	defer statuses.Close()
-	_, err = c.solveBatch(n, graphs, trees, statuses.array(), func() ([]int32, error) {
-		listed := make([]int32, count)
-		return listed, statuses.Download(listed)
-	})
 	return err
 }

@@ -1,52 +1,71 @@
-// cgo cannot call through a function pointer, so these pick the C function for an element type and
-// a kind of memory.
+// The C side of the binding, which turns Go's arguments into those of the C API.
+//
+// Go memory reaches C only as `char *`, and never behind another pointer. cgo takes a `void *` to
+// mean the whole allocation that it points into, and panics if anything there is a Go pointer.
 #include <ferrokern.h>
-#include <stdbool.h>
 
-typedef enum { U8, U16, I32, I64, F32, F64 } element;
+// An fk_array whose data may be Go memory.
+typedef struct {
+    char *data;
+    int32_t element, memory;
+    size_t rows, cols, pitch_bytes;
+} operand;
 
-#define CALL(name, ...)                                            \
-    (on_device ? fk_cuda_##name(context, NULL, __VA_ARGS__, error) \
-               : fk_##name(context, __VA_ARGS__, error))
+static inline fk_array described(operand a) {
+    return (fk_array){a.data, a.element, a.memory, a.rows, a.cols, a.pitch_bytes};
+}
 
-static inline int32_t add(const fk_context *context, bool on_device, element type, size_t n,
-                          const void *a, const void *b, void *out, fk_error *error) {
-    switch (type) {
-    case U8: return CALL(add_u8, n, a, b, out);
-    case I32: return CALL(add_i32, n, a, b, out);
-    case I64: return CALL(add_i64, n, a, b, out);
-    case F32: return CALL(add_f32, n, a, b, out);
-    default: return CALL(add_f64, n, a, b, out);
+// `watcher` is a cgo.Handle, or 0 if nobody follows the call.
+extern int32_t ferrokernProgress(double fraction, uintptr_t watcher);
+
+static inline int32_t tell_watcher(double fraction, void *watcher) {
+    return ferrokernProgress(fraction, (uintptr_t)watcher);
+}
+
+#define WATCHED_BY(watcher) .progress = (watcher) ? tell_watcher : NULL, .progress_data = (void *)(watcher)
+
+#define CALL(name, ...)                                                       \
+    (a.memory == FK_DEVICE ? fk_cuda_##name(context, NULL, __VA_ARGS__, error) \
+                           : fk_##name(context, __VA_ARGS__, error))
+
+static inline int32_t add(const fk_context *context, operand a, operand b, operand out, fk_error *error) {
+    const size_t n = a.rows * a.cols;
+    void *first = a.data, *second = b.data, *sum = out.data;
+    switch (a.element) {
+    case FK_U8: return CALL(add_u8, n, first, second, sum);
+    case FK_I32: return CALL(add_i32, n, first, second, sum);
+    case FK_I64: return CALL(add_i64, n, first, second, sum);
+    case FK_F32: return CALL(add_f32, n, first, second, sum);
+    default: return CALL(add_f64, n, first, second, sum);
     }
 }
 
-static inline int32_t mean(const fk_context *context, bool on_device, element type, size_t rows,
-                           size_t cols, const void *a, size_t pitch, int32_t over, void *out,
-                           fk_error *error) {
-    switch (type) {
-    case U8: return CALL(mean_u8, rows, cols, a, pitch, over, out);
-    case U16: return CALL(mean_u16, rows, cols, a, pitch, over, out);
-    case I32: return CALL(mean_i32, rows, cols, a, pitch, over, out);
-    case F32: return CALL(mean_f32, rows, cols, a, pitch, over, out);
-    default: return CALL(mean_f64, rows, cols, a, pitch, over, out);
+static inline int32_t mean(const fk_context *context, operand a, int32_t over, operand out, fk_error *error) {
+    void *matrix = a.data, *means = out.data;
+    switch (a.element) {
+    case FK_U8: return CALL(mean_u8, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
+    case FK_U16: return CALL(mean_u16, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
+    case FK_I32: return CALL(mean_i32, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
+    case FK_F32: return CALL(mean_f32, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
+    default: return CALL(mean_f64, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
     }
 }
 
-static inline int32_t solve(const fk_context *context, bool on_device, element type, size_t n,
-                            void *dist, size_t pitch, void *predecessors, fk_error *error) {
-    switch (type) {
-    case I32: return CALL(floyd_warshall_i32, n, dist, pitch, predecessors);
-    case F32: return CALL(floyd_warshall_f32, n, dist, pitch, predecessors);
-    default: return CALL(floyd_warshall_f64, n, dist, pitch, predecessors);
-    }
+static inline int32_t solve(const fk_context *context, operand dist, operand predecessors, operand statuses,
+                            uintptr_t watcher, fk_error *error) {
+    const fk_array matrix = described(dist);
+    const fk_solve_options options = {.size = sizeof options, WATCHED_BY(watcher),
+                                      .predecessors = described(predecessors), .statuses = described(statuses)};
+    return fk_floyd_warshall(context, &matrix, &options, error);
 }
 
-static inline int32_t solve_batch(const fk_context *context, bool on_device, element type,
-                                  size_t count, size_t n, void *dist, void *predecessors,
-                                  void *statuses, fk_error *error) {
-    switch (type) {
-    case I32: return CALL(floyd_warshall_batch_i32, count, n, dist, predecessors, statuses);
-    case F32: return CALL(floyd_warshall_batch_f32, count, n, dist, predecessors, statuses);
-    default: return CALL(floyd_warshall_batch_f64, count, n, dist, predecessors, statuses);
-    }
+static inline int32_t minplus(const fk_context *context, operand a, operand b, operand c, fk_error *error) {
+    const fk_array left = described(a), right = described(b), product = described(c);
+    return fk_minplus(context, &left, &right, &product, NULL, error);
+}
+
+static inline int32_t copy_rows(const fk_context *context, int32_t direction, size_t row_bytes, operand from,
+                                operand to, fk_error *error) {
+    return fk_cuda_copy(context, NULL, direction, to.rows, row_bytes, from.data, from.pitch_bytes, to.data,
+                        to.pitch_bytes, error);
 }

@@ -38,7 +38,7 @@ func kind(status int32) error {
 
 // Error is every failure, for errors.As.
 type Error struct {
-	// Kind is one of the Err variables.
+	// Kind is one of the Err variables, or the Err of the context.Context that ended the call.
 	Kind    error
 	Message string
 	// DriverCode is the CUresult behind the message, or 0.
