@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ func badRequest(format string, values ...any) error {
 }
 
 // endpoint serves a function from a JSON request to a JSON answer.
-func endpoint[Request any](maxBytes int64, answer func(Request) (object, error)) http.HandlerFunc {
+func endpoint[Request any](maxBytes int64, answer func(context.Context, Request) (object, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			w.Header().Set("Allow", http.MethodPost)
@@ -31,7 +32,7 @@ func endpoint[Request any](maxBytes int64, answer func(Request) (object, error))
 		var body object
 		err := decode(http.MaxBytesReader(w, r.Body, maxBytes), &request)
 		if err == nil {
-			body, err = answer(request)
+			body, err = answer(r.Context(), request)
 		}
 		if err != nil {
 			body = object{"error": err.Error()}

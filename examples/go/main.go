@@ -22,9 +22,14 @@ func main() {
 	address := flag.String("listen", "127.0.0.1:8080", "the address to serve on")
 	maxBytes := flag.Int64("max-bytes", 1<<20, "the size of the largest request")
 	maxVertices := flag.Int("max-vertices", 1024, "the size of the largest graph")
+	maxRequests := flag.Int("max-requests", 4, "how many requests are served at once")
+	maxWait := flag.Duration("max-wait", 10*time.Second, "how long another waits before it gets 503")
 	flag.Parse()
+	if *maxRequests < 1 {
+		log.Fatal("-max-requests must be at least 1")
+	}
 
-	context, err := ferrokern.NewContext(ferrokern.Options{})
+	context, err := ferrokern.NewContext(ferrokern.Options{Device: ferrokern.DefaultDevice})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -34,9 +39,10 @@ func main() {
 	}
 	fmt.Printf("listening on http://%s\n", listener.Addr())
 	server := http.Server{
-		Handler:      service{context, *maxBytes, *maxVertices}.handler(),
-		ReadTimeout:  30 * time.Second,
-		WriteTimeout: 2 * time.Minute,
+		Handler:        limited(service{context, *maxBytes, *maxVertices}.handler(), *maxRequests, *maxWait),
+		MaxHeaderBytes: 16 << 10,
+		ReadTimeout:    *maxWait + 30*time.Second,
+		WriteTimeout:   *maxWait + 2*time.Minute,
 	}
 	log.Fatal(server.Serve(listener))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -44,7 +45,7 @@ func (n number) MarshalJSON() ([]byte, error) {
 
 type addRequest struct{ A, B []number }
 
-func (s service) add(request addRequest) (object, error) {
+func (s service) add(_ context.Context, request addRequest) (object, error) {
 	if request.A == nil || request.B == nil {
 		return nil, badRequest("a and b are both needed")
 	}
@@ -99,7 +100,7 @@ func (request pathsRequest) weights() ([]number, error) {
 	return weights, nil
 }
 
-func (s service) paths(request pathsRequest) (object, error) {
+func (s service) paths(ctx context.Context, request pathsRequest) (object, error) {
 	n, route := request.Vertices, request.Route
 	if n < 1 || n > s.maxVertices {
 		return nil, badRequest("vertices must be between 1 and %d", s.maxVertices)
@@ -116,7 +117,7 @@ func (s service) paths(request pathsRequest) (object, error) {
 		return nil, err
 	}
 	matrix := ferrokern.Matrix[number]{Data: dist, Rows: n, Cols: n}
-	ran, err := ferrokern.FloydWarshall(s.context, matrix, predecessors)
+	ran, err := ferrokern.FloydWarshallContext(ctx, s.context, matrix, predecessors)
 	if err != nil {
 		return nil, err
 	}
