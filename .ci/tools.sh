@@ -6,7 +6,7 @@ mkdir -p "$tools"
 
 debian_packages=(
     build-essential cmake gfortran git golang-go libopenmpi-dev openmpi-bin pkgconf python3-venv
-    shellcheck
+    shellcheck valgrind
 )
 states=$(dpkg-query -W -f '${db:Status-Status}\n' "${debian_packages[@]}" 2>&1 || true)
 if grep -qvx installed <<<"$states"; then

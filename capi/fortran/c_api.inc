@@ -4,12 +4,29 @@
   integer(c_int32_t), parameter :: DETAIL_BACKEND = 0, DETAIL_GRAPH = 1, DETAIL_ROW = 2, DETAIL_COLUMN = 3
   integer(c_int32_t), parameter :: HOST_TO_DEVICE = 0, DEVICE_TO_HOST = 1
 
-  integer, parameter :: I8 = 1, I32 = 2, I64 = 3, F32 = 4, F64 = 5
-  integer(c_size_t), parameter :: ELEMENT_BYTES(5) = [1, 4, 8, 4, 8], ZERO = 0, ONE = 1
+  integer(c_int32_t), parameter :: HOST_MEMORY = 0, DEVICE_MEMORY = 1
+  integer(c_size_t), parameter :: DEFAULT_DEVICE = -1
+
+  integer, parameter :: I8 = 1, I32 = 3, I64 = 4, F32 = 5, F64 = 6
+  integer(c_size_t), parameter :: ELEMENT_BYTES(6) = [1, 2, 4, 8, 4, 8], ZERO = 0, ONE = 1
 
   type, bind(c) :: c_error
     integer(c_int32_t) :: status = FK_OK, driver_code = 0
     character(kind=c_char) :: message(248) = c_null_char
+  end type
+
+  type, bind(c) :: c_array
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int32_t) :: element = 0, memory = HOST_MEMORY
+    integer(c_size_t) :: rows = 0, cols = 0, pitch_bytes = 0
+  end type
+
+  type, bind(c) :: c_solve_options
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: stream = c_null_ptr
+    type(c_funptr) :: progress = c_null_funptr
+    type(c_ptr) :: progress_data = c_null_ptr
+    type(c_array) :: predecessors, statuses
   end type
 
   abstract interface
@@ -42,29 +59,12 @@
       integer(c_int32_t), value :: over
       type(c_error) :: error
     end function
-
-    integer(c_int32_t) function c_solve(context, count, n, dist, predecessors, statuses, error) bind(c)
-      import
-      type(c_ptr), value :: context, dist, predecessors, statuses
-      integer(c_size_t), value :: count, n
-      type(c_error) :: error
-    end function
-
-    integer(c_int32_t) function c_cuda_solve(context, stream, count, n, dist, predecessors, statuses, error) bind(c)
-      import
-      type(c_ptr), value :: context, stream, dist, predecessors, statuses
-      integer(c_size_t), value :: count, n
-      type(c_error) :: error
-    end function
   end interface
 
   procedure(c_add), bind(c) :: fk_add_u8, fk_add_i32, fk_add_i64, fk_add_f32, fk_add_f64
   procedure(c_cuda_add), bind(c) :: fk_cuda_add_u8, fk_cuda_add_i32, fk_cuda_add_i64, fk_cuda_add_f32, fk_cuda_add_f64
   procedure(c_mean), bind(c) :: fk_mean_i32, fk_mean_f32, fk_mean_f64
   procedure(c_cuda_mean), bind(c) :: fk_cuda_mean_i32, fk_cuda_mean_f32, fk_cuda_mean_f64
-  procedure(c_solve), bind(c) :: fk_floyd_warshall_batch_i32, fk_floyd_warshall_batch_f32, fk_floyd_warshall_batch_f64
-  procedure(c_cuda_solve), bind(c) :: fk_cuda_floyd_warshall_batch_i32, fk_cuda_floyd_warshall_batch_f32, &
-    fk_cuda_floyd_warshall_batch_f64
 
   interface
     pure integer(c_int64_t) function fk_detail(error, kind) bind(c)
@@ -78,6 +78,34 @@
       integer(c_int32_t), value :: backend
       integer(c_size_t), value :: device, threads
       type(c_ptr) :: out
+      type(c_error) :: error
+    end function
+
+    integer(c_int32_t) function c_context_settings(context, backend, device, threads, error) &
+        bind(c, name='fk_context_settings')
+      import
+      type(c_ptr), value :: context
+      integer(c_int32_t) :: backend
+      integer(c_size_t) :: device, threads
+      type(c_error) :: error
+    end function
+
+    integer(c_size_t) function c_gpu_count() bind(c, name='fk_gpu_count')
+      import
+    end function
+
+    integer(c_int32_t) function c_minplus(context, a, b, c, options, error) bind(c, name='fk_minplus')
+      import
+      type(c_ptr), value :: context, options
+      type(c_array), intent(in) :: a, b, c
+      type(c_error) :: error
+    end function
+
+    integer(c_int32_t) function c_solve(context, dist, options, error) bind(c, name='fk_floyd_warshall')
+      import
+      type(c_ptr), value :: context
+      type(c_array), intent(in) :: dist
+      type(c_solve_options), intent(in) :: options
       type(c_error) :: error
     end function
 

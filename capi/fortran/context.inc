@@ -1,14 +1,36 @@
-  ! backend is an FK_BACKEND_ constant. device counts GPUs from 0, as CUDA does, and threads is one
-  ! for each processor unless given. FK_BACKEND_CUDA opens the GPU now.
+  ! backend is an FK_BACKEND_ constant, and device counts GPUs from 0, as CUDA does. What is absent is
+  ! as in the default context. FK_BACKEND_CUDA opens the GPU now.
   subroutine fk_create_context(context, backend, device, threads, stat, errmsg)
     type(fk_context), intent(out) :: context
     integer, intent(in), optional :: backend, device, threads
     include 'outcome_arguments.inc'
 
-    error%status = fk_context_create(int(or_zero(backend), c_int32_t), or_zero(device), or_zero(threads), &
-      context%handle, error)
+    error%status = fk_context_create(int(or_zero(backend), c_int32_t), &
+      merge(or_zero(device), DEFAULT_DEVICE, present(device)), or_zero(threads), context%handle, error)
     call finish(error, stat, errmsg)
   end subroutine
+
+  ! Reads a context's settings, with the defaults filled in.
+  subroutine fk_context_settings(context, backend, device, threads, stat, errmsg)
+    type(fk_context), intent(in), optional :: context
+    integer, intent(out), optional :: backend, device, threads
+    include 'outcome_arguments.inc'
+    integer(c_int32_t) :: c_backend
+    integer(c_size_t) :: c_device, c_threads
+
+    error%status = c_context_settings(handle_of(context), c_backend, c_device, c_threads, error)
+    if (error%status == FK_OK) then
+      if (present(backend)) backend = c_backend
+      if (present(device)) device = int(c_device)
+      if (present(threads)) threads = int(c_threads)
+    end if
+    call finish(error, stat, errmsg)
+  end subroutine
+
+  ! The number of GPUs that the driver sees, and 0 if there is no working driver.
+  integer function fk_gpu_count()
+    fk_gpu_count = int(c_gpu_count())
+  end function
 
   ! Its device arrays can then only be freed.
   subroutine free_context(context)
@@ -30,13 +52,5 @@
 
     or_zero = 0
     if (present(number)) or_zero = number
-  end function
-
-  ! Where a contiguous array starts. C_LOC itself does not take an empty one.
-  type(c_ptr) function start_of(array)
-    type(*), target, intent(in) :: array(..)
-
-    start_of = c_null_ptr
-    if (size(array, kind=c_size_t) > 0) start_of = c_loc(array)
   end function
 

@@ -75,6 +75,14 @@
     call require(allocated(on_device%extents), 'the device array holds nothing: call fk_upload first', error)
   end subroutine
 
+  subroutine require_weights(on_device, error)
+    type(fk_device_array), intent(in) :: on_device
+    type(c_error), intent(inout) :: error
+
+    call require_uploaded(on_device, error)
+    call require(any(on_device%element == [I32, F32, F64]), 'weights must be 32-bit integers or reals', error)
+  end subroutine
+
   pure logical function is_like(on_device, element, extents)
     type(fk_device_array), intent(in) :: on_device
     integer, intent(in) :: element

@@ -1,20 +1,23 @@
-! ferrokern for Fortran 2018: add, mean and Floyd-Warshall shortest paths, on an NVIDIA GPU or on
-! the CPU. Compile this file with your program, and link with -lferrokern.
+! ferrokern for Fortran 2018: shortest paths, the min-plus product, means and sums, on an NVIDIA GPU
+! or on the CPU. Compile this file with your program, and link with -lferrokern.
 !
 ! Arrays are column-major and counted from 1, and may be sections. As with ALLOCATE, a failure sets
 ! the optional stat and errmsg, or stops the program with the message if stat is absent. An absent
-! context is the process's default one, which the variable FERROKERN_BACKEND sets up.
+! context is the process's default one, which the FERROKERN_ variables set up.
+!
+! No optional argument here is CONTIGUOUS: gfortran crashes as it packs one that is absent.
 module ferrokern
   use, intrinsic :: iso_c_binding
   implicit none
   private
 
-  public :: fk_add, fk_mean, fk_floyd_warshall, fk_shortest_path, fk_no_edge
-  public :: fk_create_context, fk_upload, fk_download, fk_free
+  public :: fk_add, fk_mean, fk_minplus, fk_floyd_warshall, fk_shortest_path, fk_no_edge, fk_progress
+  public :: fk_create_context, fk_context_settings, fk_gpu_count, fk_upload, fk_download, fk_free
 
   ! Values of stat.
   integer, parameter, public :: FK_OK = 0, FK_INVALID_INPUT = 1, FK_UNAVAILABLE = 2, &
-    FK_OUT_OF_MEMORY = 3, FK_NEGATIVE_CYCLE = 4, FK_OVERFLOW = 5, FK_DRIVER = 6, FK_INTERNAL = 7
+    FK_OUT_OF_MEMORY = 3, FK_NEGATIVE_CYCLE = 4, FK_OVERFLOW = 5, FK_DRIVER = 6, FK_INTERNAL = 7, &
+    FK_CANCELLED = 8
 
   integer, parameter, public :: FK_BACKEND_DEFAULT = 0, FK_BACKEND_AUTO = 1, FK_BACKEND_CPU = 2, &
     FK_BACKEND_CUDA = 3
@@ -32,6 +35,19 @@ module ferrokern
     integer(c_size_t), allocatable :: extents(:)
   end type
 
+  abstract interface
+    ! Is told the fraction of the work that is done, which never falls and ends at 1. It returns
+    ! .true. to go on, and .false. to end the call with FK_CANCELLED.
+    logical function fk_progress(fraction)
+      import
+      real(c_double), intent(in) :: fraction
+    end function
+  end interface
+
+  type :: watcher
+    procedure(fk_progress), pointer, nopass :: progress => null()
+  end type
+
   ! call fk_add(a, b, out): out = a + b, for arrays of one shape and any rank. Integers wrap.
   interface fk_add
     module procedure add_i8, add_i32, add_i64, add_f32, add_f64, add_on_device
@@ -43,9 +59,15 @@ module ferrokern
       mean_of_matrix_i32, mean_of_matrix_f32, mean_of_matrix_f64, mean_on_device
   end interface
 
-  ! call fk_floyd_warshall(d [, successors] [, statuses]): d(i, j) is the weight of the arc from i
-  ! to j, and becomes the distance. successors(i, j) is the vertex after i on the way to j, or 0.
-  ! A d of rank 3 is a batch, with a status for each d(:, :, graph).
+  ! call fk_minplus(a, b, c): c(i, j) = min(c(i, j), minval(a(i, :) + b(:, j))).
+  interface fk_minplus
+    module procedure minplus_i32, minplus_f32, minplus_f64, minplus_on_device
+  end interface
+
+  ! call fk_floyd_warshall(d [, successors] [, statuses] [, progress]): d(i, j) is the weight of the
+  ! arc from i to j, and becomes the distance. successors(i, j) is the vertex after i on the way to j,
+  ! or 0. A d of rank 3 is a batch, with a status for each d(:, :, graph). With statuses, a bad graph
+  ! does not stop the program.
   interface fk_floyd_warshall
     module procedure solve_i32, solve_f32, solve_f64, solve_on_device
   end interface
@@ -75,8 +97,11 @@ contains
 
   include 'outcome.inc'
   include 'context.inc'
+  include 'describe.inc'
+  include 'progress.inc'
   include 'add.inc'
   include 'mean.inc'
+  include 'minplus.inc'
   include 'paths.inc'
   include 'device.inc'
 

@@ -1,10 +1,15 @@
-# The Fortran test, built through the CMake package so that it tests that too.
+# The Fortran tests, built through the CMake package so that they test that too.
 cmake_minimum_required(VERSION 3.16)
 project(binding Fortran)
-find_package(ferrokern 0.1 REQUIRED)
+find_package(ferrokern 0.1 REQUIRED COMPONENTS shared)
 
-add_executable(binding-fortran ${ferrokern_FORTRAN_MODULE} binding.f90)
-target_compile_options(binding-fortran PRIVATE -std=f2018 -Wall -Wextra -pedantic -Werror
+add_library(module OBJECT ${ferrokern_FORTRAN_MODULE} check.f90)
+target_compile_options(module PUBLIC -std=f2018 -Wall -Wextra -pedantic -Werror
   -Wno-compare-reals -fcheck=bounds -ffpe-trap=invalid,zero,overflow)
-target_link_options(binding-fortran PRIVATE -static-libgfortran)
-target_link_libraries(binding-fortran PRIVATE ferrokern::shared)
+target_link_options(module PUBLIC -static-libgfortran)
+target_link_libraries(module PUBLIC ferrokern::shared)
+
+foreach(test binding optional)
+  add_executable(${test}-fortran ${test}.f90)
+  target_link_libraries(${test}-fortran PRIVATE module)
+endforeach()

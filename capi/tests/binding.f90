@@ -1,48 +1,25 @@
 ! The Fortran module. It is built with -ffpe-trap=invalid,zero,overflow.
 program binding
-  use, intrinsic :: iso_fortran_env
-  use ferrokern
+  use checks
   implicit none
 
-  integer :: failures = 0, stat
-  character(256) :: errmsg = ''
   type(fk_context) :: gpu
-  character :: required
 
   call adds()
   call means()
   call paths()
   call batches()
+  call products()
+  call watched_solves()
   call mistakes()
 
-  call fk_create_context(gpu, FK_BACKEND_CUDA, stat=stat, errmsg=errmsg)
-  if (stat == FK_OK) then
+  if (opens(gpu)) then
     call device_arrays()
     call fk_free(gpu)
-  else
-    call get_environment_variable('FERROKERN_REQUIRE_GPU', required)
-    call check(stat == FK_UNAVAILABLE .and. required /= '1', 'the GPU opens')
-    print '(a)', 'device tests skipped'
   end if
   if (failures > 0) error stop 1
 
 contains
-
-  subroutine check(passed, what)
-    logical, intent(in) :: passed
-    character(*), intent(in) :: what
-
-    if (passed) return
-    write (error_unit, '(*(a))') 'failed: ', what, ' [last message: ', trim(errmsg), ']'
-    failures = failures + 1
-  end subroutine
-
-  subroutine check_failed(kind, words)
-    integer, intent(in) :: kind
-    character(*), intent(in) :: words
-
-    call check(stat == kind .and. index(errmsg, words) > 0, words)
-  end subroutine
 
   subroutine check_path(successors, from, to, expected)
     integer, intent(in) :: successors(:, :), from, to, expected(:)
@@ -63,7 +40,7 @@ contains
   end function
 
   subroutine adds()
-    integer :: whole(6), ran_on
+    integer :: whole(6), ran_on, backend, threads
     integer(int8) :: bytes(1)
     integer(int64) :: longs(1)
     real :: cube(2, 2, 2)
@@ -82,6 +59,8 @@ contains
     call fk_add(none, none, none)
 
     call fk_create_context(cpu, FK_BACKEND_CPU, threads=1)
+    call fk_context_settings(cpu, backend, threads=threads)
+    call check(backend == FK_BACKEND_CPU .and. threads == 1, 'the settings of a context')
     call fk_add([huge(1d0), 1d0], [huge(1d0), 2d0], doubles, cpu, ran_on=ran_on)
     call check(all(doubles == [fk_no_edge(doubles), 3d0]) .and. ran_on == FK_BACKEND_CPU, 'add that overflows')
     call fk_free(cpu)
@@ -161,6 +140,51 @@ contains
     d = mixed_batch()
     call fk_floyd_warshall(d, successors, statuses, stat=stat, errmsg=errmsg)
     call check_batch(d, successors, statuses)
+
+    d = mixed_batch()
+    statuses = -1
+    call fk_floyd_warshall(d, statuses=statuses)
+    call check(all(statuses == [FK_NEGATIVE_CYCLE, FK_OK]) .and. d(1, 3, 2) == 7, 'statuses without stat')
+  end subroutine
+
+  subroutine products()
+    integer :: a(2, 3), b(3, 1), c(3, 1)
+    real :: x(1, 2), y(2, 2), z(1, 2)
+
+    a = reshape([1, -3, huge(1), 5, 9, 9], [2, 3])
+    b(:, 1) = [4, 0, 1]
+    c(:, 1) = [2, -7, huge(1)]
+    call fk_minplus(a, b, c(::2, :))
+    call check(all(c(:, 1) == [2, -7, 1]), 'a product into a section')
+    call fk_minplus(a, b, c, stat=stat, errmsg=errmsg)
+    call check_failed(FK_INVALID_INPUT, 'a(m, k), b(k, n) and c(m, n)')
+    x = 1
+    y = 1
+    z = 1
+    y(2, 1) = -fk_no_edge(y)
+    call fk_minplus(x, y, z, stat=stat, errmsg=errmsg)
+    call check_failed(FK_INVALID_INPUT, 'b(2, 1) is NaN')
+    a = 1500000000
+    b = 1500000000
+    c(:, 1) = [0, huge(1), 0]
+    call fk_minplus(a, b, c(:2, :), stat=stat, errmsg=errmsg)
+    call check_failed(FK_OVERFLOW, 'c(2, 1) overflows')
+  end subroutine
+
+  subroutine watched_solves()
+    real :: d(3, 3)
+    integer :: successors(6, 3)
+
+    d = chain()
+    call fk_floyd_warshall(d, stat=stat, errmsg=errmsg, progress=give_up)
+    call check_failed(FK_CANCELLED, 'cancelled')
+    call check(all(d == chain()), 'a cancelled solve changes nothing')
+    last_fraction = -1
+    successors = -9
+    call fk_floyd_warshall(d, successors(::2, :), progress=go_on)
+    call check(last_fraction == 1 .and. d(1, 3) == 7, 'progress ends at 1')
+    call check(all(successors(2::2, :) == -9), 'successors in a section')
+    call check_path(successors(::2, :), 1, 3, [1, 2, 3])
   end subroutine
 
   subroutine mistakes()
@@ -213,6 +237,18 @@ contains
     call fk_floyd_warshall(a, successors, statuses, stat, errmsg)
     call fk_download(a, d)
     call check_batch(d, successors, statuses)
+    call fk_upload(mixed_batch(), a, gpu)
+    statuses = -1
+    call fk_floyd_warshall(a, statuses=statuses)
+    call check(all(statuses == [FK_NEGATIVE_CYCLE, FK_OK]), 'statuses without stat, on the device')
+
+    call fk_upload(chain(), a, gpu)
+    call fk_upload(chain(), total, gpu)
+    call fk_minplus(a, a, total)
+    call fk_download(total, d(:, :, 1))
+    call check(d(1, 3, 1) == 7 .and. d(3, 1, 1) == fk_no_edge(d), 'a product on the device')
+    call fk_floyd_warshall(a, stat=stat, errmsg=errmsg, progress=give_up)
+    call check_failed(FK_CANCELLED, 'cancelled')
     call fk_free(a)
     call fk_free(total)
   end subroutine

@@ -1,0 +1,33 @@
+  ! Where a contiguous array starts. C_LOC itself does not take an empty one.
+  type(c_ptr) function start_of(array)
+    type(*), target, intent(in) :: array(..)
+
+    start_of = c_null_ptr
+    if (size(array, kind=c_size_t) > 0) start_of = c_loc(array)
+  end function
+
+  ! C sees each column as a row, so it sees a matrix transposed.
+  pure type(c_array) function described(start, element, memory, extents)
+    type(c_ptr), intent(in) :: start
+    integer, intent(in) :: element
+    integer(c_int32_t), intent(in) :: memory
+    integer(c_size_t), intent(in) :: extents(:)
+
+    described = c_array(start, element, memory, product(extents(2:)), product(extents(:min(1, size(extents)))), ZERO)
+  end function
+
+  ! The array must be contiguous.
+  type(c_array) function on_host(element, array)
+    integer, intent(in) :: element
+    type(*), target, intent(in) :: array(..)
+
+    on_host = described(start_of(array), element, HOST_MEMORY, shape(array, c_size_t))
+  end function
+
+  ! The array must hold something.
+  pure type(c_array) function on_gpu(array)
+    type(fk_device_array), intent(in) :: array
+
+    on_gpu = described(array%start, array%element, DEVICE_MEMORY, array%extents)
+  end function
+
