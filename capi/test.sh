@@ -24,6 +24,9 @@ expect 'so does the .a' "$declared" echo "$(symbols -g ../lib/libferrokern.a)"
 expect soname '*\[libferrokern.so.0\]*' readelf --dynamic ../lib/libferrokern.so
 expect command 'ferrokern *' ../bin/ferrokern --version
 expect gofmt '' gofmt -l "$root/capi/go" "$root/examples/go"
+expect 'CMake versions and components' '*' \
+    cmake -S "$root/capi/tests/package" -B "$work/package" -DCMAKE_PREFIX_PATH="$prefix"
+CGO_ENABLED=0 expect 'Go without cgo' '*needs cgo*' sh -c 'cd ../share/ferrokern/go && ! go build'
 expect 'the programs in docs/' '' "$root/capi/tests/docs.sh" "$prefix"
 
 echo '-- on the CPU'
@@ -31,7 +34,9 @@ export FERROKERN_BACKEND=cpu CUDA_VISIBLE_DEVICES='' FERROKERN_REQUIRE_GPU=0
 check_bindings 'device tests skipped'
 check_examples cpu
 expect 'fully static' 'device tests skipped' ./compatibility-static
+expect 'Fortran, absent arguments passed on' '' valgrind --quiet --error-exitcode=1 ./optional-fortran
 expect 'Go example, requests' PASS ./service-test
+expect 'MPI example, help' 'usage: transit *' ./transit --help
 expect 'MPI example, made city' '2 rank(s) scored 2020 *, 0.00% of trips unserved*' \
     "${mpirun[@]}" ./transit --population 10 --generations 100
 printf '\xef\xbb\xbfTrips\r\n\r\nDemand;"TO";From\r\n3; Station ;"Old Town"\r\n;;\r\n' >untidy.csv

@@ -1,4 +1,19 @@
 # Defines ferrokern::shared and ferrokern::static, and the source file ferrokern_FORTRAN_MODULE.
+# The components are shared and static. Both are always there.
+foreach(_ferrokern_component IN LISTS ferrokern_FIND_COMPONENTS)
+  if(_ferrokern_component MATCHES "^(shared|static)$")
+    set(ferrokern_${_ferrokern_component}_FOUND TRUE)
+  else()
+    set(ferrokern_${_ferrokern_component}_FOUND FALSE)
+    if(ferrokern_FIND_REQUIRED_${_ferrokern_component})
+      set(ferrokern_FOUND FALSE)
+      set(ferrokern_NOT_FOUND_MESSAGE
+        "ferrokern has no component ${_ferrokern_component}: it has shared and static")
+      return()
+    endif()
+  endif()
+endforeach()
+
 get_filename_component(ferrokern_FORTRAN_MODULE
   "${CMAKE_CURRENT_LIST_DIR}/../../../include/ferrokern.f90" ABSOLUTE)
 

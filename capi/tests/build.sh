@@ -25,7 +25,7 @@ read -ra fully_static < <(pkg-config --cflags --libs --static ferrokern)
 c_test() {
     cc -std=c99 "${strict[@]}" -o "$programs/$1" "$tests/$1.c" "${@:2}"
 }
-for name in compatibility bad_input process stub_driver; do
+for name in compatibility bad_input described process stub_driver; do
     c_test $name "${shared[@]}" -lm
 done
 c_test beside_driver -fPIE -pie "${static[@]}" -L"$prefix/emulator" -l:libcuda.so.1
@@ -57,5 +57,5 @@ go mod edit -replace ferrokern="$work/module" go/go.mod
 (cd module && go vet && go test -c -o "$programs/binding-go")
 (cd go && go vet && go build -buildvcs=false -o "$programs/service" && go test -c -o "$programs/service-test")
 
-cp tests/binding-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
+cp tests/{binding,optional}-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
 cp "$tests"/{checks.sh,ask_service.py,frameworks.py} "$programs"

@@ -20,7 +20,7 @@ expect() {
 # check_bindings PATTERN: what a test prints about its device half; nothing if that ran.
 check_bindings() {
     local name
-    for name in compatibility bad_input process binding-cpp binding-fortran; do
+    for name in compatibility bad_input described process binding-cpp binding-fortran; do
         expect $name "$1" ./$name
     done
     expect binding-go PASS ./binding-go

@@ -109,6 +109,11 @@ void print_routes(const City &city, const Candidate &best) {
 }  // namespace
 
 int main(int argc, char **argv) {
+    const auto asks_for_help = [](const std::string &word) { return word == "--help" || word == "-h"; };
+    if (std::any_of(argv + 1, argv + argc, asks_for_help)) {
+        std::puts(usage);
+        return 0;
+    }
     // ferrokern has threads of its own, which never call MPI.
     int threading, rank, ranks;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
