@@ -1,6 +1,6 @@
 //! One pass that validates a matrix and measures its weights.
 
-use super::rules::{ALL_WHOLE, Cell, is_invalid};
+use super::rules::{ALL_WHOLE, Cell, is_invalid, lesser};
 use super::{Findings, PASS_THREADS, Selection, own_findings, record};
 use crate::hardware::global;
 use crate::kernel::Kernel;
@@ -37,50 +37,91 @@ impl<T: Cell> Kernel for Survey<T> {
         let n = graphs.n;
         let segments = u64::from(n.div_ceil(SEGMENT).max(1));
         let (mut segment, warps) = warp::position();
-        let mut found = Findings::default();
-        // SAFETY: only cells of the graph are read, and whole warps reduce.
+        let mut tally = Tally::default();
+        // SAFETY: only cells of the matrix are read, and whole warps reduce.
         unsafe {
-            let graph = graphs.graph();
+            let matrix = graphs.graph();
             while segment < u64::from(rows) * segments {
                 let (row, start) = (segment / segments, (segment % segments) as u32 * SEGMENT);
-                let own_col = if skips_loops { row as u32 } else { u32::MAX };
+                let loop_col = if skips_loops { row as u32 } else { u32::MAX };
                 let (mut first, end) = (start + warp::lane(), n.min(start + SEGMENT));
                 while first < end {
                     let col = |step: usize| first + step as u32 * LANES;
                     let address =
-                        graph + row * graphs.pitch + u64::from(first) * size_of::<T>() as u64;
-                    let mut batch = [T::NO_EDGE; BATCH];
+                        matrix + row * graphs.pitch + u64::from(first) * size_of::<T>() as u64;
+                    // A zero changes no finding.
+                    let zero = T::from_f64(0.0).unwrap_or(T::NO_EDGE);
+                    let mut batch = [zero; BATCH];
                     unroll!(step < BATCH => {
                         if col(step) < n {
                             batch[step] = global::load(address + (step * LANES as usize * size_of::<T>()) as u64);
                         }
                     });
+                    let mut invalid = false;
                     unroll!(step < BATCH => {
                         let weight = batch[step].to_f64();
-                        if is_invalid(weight) {
-                            found.invalid = found.invalid.max(!(row * u64::from(n) + u64::from(col(step))));
-                        } else if col(step) < n && (weight < 0.0 || col(step) != own_col) {
-                            note(&mut found, weight);
-                        }
+                        invalid |= is_invalid(weight);
+                        let skipped = (col(step) == loop_col) & (weight > 0.0);
+                        tally.note(if skipped { zero } else { batch[step] }.to_f64());
                     });
+                    if invalid {
+                        unroll!(step < BATCH => {
+                            if is_invalid(batch[step].to_f64()) {
+                                tally.invalid = tally.invalid.max(!(row * u64::from(n) + u64::from(col(step))));
+                            }
+                        });
+                    }
                     first = col(BATCH);
                 }
                 segment += warps;
             }
+            tally.record(findings);
+        }
+    }
+}
 
-            let fields = [
-                (offset_of!(Findings, largest), found.largest),
-                (offset_of!(Findings, deepest), found.deepest),
-                (offset_of!(Findings, has_fractions), found.has_fractions),
-                (offset_of!(Findings, invalid), found.invalid),
-            ];
+/// What one thread has found: see [`Findings`].
+#[derive(Default)]
+struct Tally {
+    largest: f64,
+    smallest: f64,
+    has_fractions: bool,
+    gaps: u64,
+    invalid: u64,
+}
+
+impl Tally {
+    /// It has no branch, so that a survey keeps up with memory.
+    #[inline(always)]
+    fn note(&mut self, weight: f64) {
+        let (is_gap, magnitude) = (weight == f64::INFINITY, weight.abs());
+        self.gaps += u64::from(is_gap);
+        self.largest = if (weight > self.largest) & !is_gap { weight } else { self.largest };
+        self.smallest = lesser(weight, self.smallest);
+        self.has_fractions |=
+            (magnitude < ALL_WHOLE) & (magnitude + ALL_WHOLE - ALL_WHOLE != magnitude);
+    }
+
+    /// # Safety
+    ///
+    /// The whole warp is here, and there are findings for each matrix of the grid.
+    #[inline(always)]
+    unsafe fn record(&self, findings: u64) {
+        let fields = [
+            (offset_of!(Findings, largest), self.largest.to_bits()),
+            (offset_of!(Findings, deepest), self.smallest.abs().to_bits()),
+            (offset_of!(Findings, has_fractions), self.has_fractions.into()),
+            (offset_of!(Findings, invalid), self.invalid),
+        ];
+        // SAFETY: the caller's promise.
+        unsafe {
             unroll!(field < 4 => {
                 let value = warp::reduce(fields[field].1, u64::max);
                 if warp::lane() == 0 && value != 0 {
                     record(findings, fields[field].0, value);
                 }
             });
-            let gaps = warp::reduce(found.gaps, |a, b| a + b);
+            let gaps = warp::reduce(self.gaps, |a, b| a + b);
             if warp::lane() == 0 && gaps != 0 {
                 global::atomic_add(
                     own_findings(findings) + offset_of!(Findings, gaps) as u64,
@@ -89,18 +130,4 @@ impl<T: Cell> Kernel for Survey<T> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn note(found: &mut Findings, weight: f64) {
-    let magnitude = weight.abs();
-    if weight == f64::INFINITY {
-        found.gaps += 1;
-    } else if weight < 0.0 {
-        found.deepest = found.deepest.max(magnitude.to_bits());
-    } else {
-        found.largest = found.largest.max(magnitude.to_bits());
-    }
-    found.has_fractions |=
-        u64::from(magnitude < ALL_WHOLE && magnitude + ALL_WHOLE - ALL_WHOLE != magnitude);
 }
