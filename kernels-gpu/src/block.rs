@@ -24,6 +24,10 @@ pub unsafe fn reduce<T: Plain>(value: T, combine: impl Fn(T, T) -> T + Copy) -> 
 }
 
 /// As [`reduce`], within groups of `width` threads: a power of two up to a warp, or the block.
+///
+/// # Safety
+///
+/// As for [`reduce`], and every thread gives the same `width`.
 #[inline(always)]
 pub(crate) unsafe fn reduce_groups<T: Plain>(
     value: T,

@@ -29,6 +29,10 @@ impl Request {
 
 impl Span {
     /// Starts to load 16 bytes, of which the first `needed` matter; if none does, they are zeros.
+    ///
+    /// # Safety
+    ///
+    /// The span may be read.
     #[inline(always)]
     pub(crate) unsafe fn request(&self, address: u64, needed: u32) -> Request {
         let low = address & !(VECTOR_BYTES - 1);
@@ -49,6 +53,10 @@ impl Span {
     }
 
     /// The bytes of a request whose address is aligned for `T`. Those outside the span are zero.
+    ///
+    /// # Safety
+    ///
+    /// The span may be read.
     #[inline(always)]
     pub(crate) unsafe fn receive<T>(&self, request: Request) -> Vector {
         if request.at_edge {
@@ -82,6 +90,9 @@ impl Span {
         [funnel(a, b), funnel(b, c), funnel(c, d), funnel(d, e)]
     }
 
+    /// # Safety
+    ///
+    /// The span may be read.
     #[inline(always)]
     unsafe fn load_bytewise(&self, address: u64) -> Vector {
         let (mut low, mut high) = (0_u64, 0_u64);

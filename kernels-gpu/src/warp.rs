@@ -25,6 +25,10 @@ pub unsafe fn reduce<T: Plain>(value: T, combine: impl Fn(T, T) -> T) -> T {
 }
 
 /// As [`reduce`], within each aligned group of `width` lanes, a power of two.
+///
+/// # Safety
+///
+/// As for [`reduce`], and every lane gives the same `width`.
 #[inline(always)]
 pub(crate) unsafe fn reduce_groups<T: Plain>(
     mut value: T,
@@ -49,6 +53,10 @@ pub(crate) unsafe fn reduce_groups<T: Plain>(
 }
 
 /// Numbers the lanes that vote true: this lane's rank among them, and how many they are.
+///
+/// # Safety
+///
+/// All 32 lanes of the warp reach this same call.
 #[inline(always)]
 pub(crate) unsafe fn rank(vote: bool) -> (u32, u32) {
     // SAFETY: the caller's promise that the whole warp is here.

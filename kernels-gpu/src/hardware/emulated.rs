@@ -100,16 +100,25 @@ pub mod thread {
 pub mod lanes {
     use super::{ferrokern_emulator_exchange, thread};
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn shuffle_xor(value: u32, mask: u32) -> u32 {
         ferrokern_emulator_exchange(value)[((thread::index() ^ mask) % 32) as usize]
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn ballot(vote: bool) -> u32 {
         ferrokern_emulator_exchange(vote.into()).iter().rev().fold(0, |bits, vote| bits << 1 | vote)
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn sync() {
         ferrokern_emulator_exchange(0);
@@ -139,6 +148,9 @@ pub mod shared {
     use super::{Access, ferrokern_emulator_shared};
     use crate::Plain;
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn load<T: Plain>(offset: u32) -> T {
         let place = ferrokern_emulator_shared(offset, size_of::<T>(), Access::Read);
@@ -146,6 +158,9 @@ pub mod shared {
         unsafe { place.cast::<T>().read_unaligned() }
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn store<T: Plain>(offset: u32, value: T) {
         let place = ferrokern_emulator_shared(offset, size_of::<T>(), Access::Write);
@@ -153,11 +168,17 @@ pub mod shared {
         unsafe { place.cast::<T>().write_unaligned(value) }
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn start_copy(offset: u32, address: u64) {
         super::ferrokern_emulator_copy_async(offset, address);
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn await_copies() {
         super::ferrokern_emulator_await_copies();
@@ -169,6 +190,9 @@ pub mod global {
     use crate::Plain;
     use core::sync::atomic::{AtomicU64, Ordering};
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn load<T: Plain>(address: u64) -> T {
         let place = ferrokern_emulator_global(address, size_of::<T>(), Access::Read);
@@ -176,6 +200,9 @@ pub mod global {
         unsafe { place.cast::<T>().read_unaligned() }
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn store<T: Plain>(address: u64, value: T) {
         let place = ferrokern_emulator_global(address, size_of::<T>(), Access::Write);
@@ -194,11 +221,17 @@ pub mod global {
         unsafe { AtomicU64::from_ptr(ferrokern_emulator_global(address, 8, Access::Atomic).cast()) }
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn atomic_max(address: u64, value: u64) {
         atomic(address).fetch_max(value, Ordering::Relaxed);
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
     #[inline(always)]
     pub unsafe fn atomic_add(address: u64, value: u64) -> u64 {
         atomic(address).fetch_add(value, Ordering::Relaxed)

@@ -57,16 +57,21 @@ pub mod thread {
     }
 }
 
-/// Each function here must be reached by all 32 lanes of the warp.
 pub mod lanes {
     const ALL: u32 = u32::MAX;
 
+    /// # Safety
+    ///
+    /// All 32 lanes of the warp reach this same call.
     #[inline(always)]
     pub unsafe fn shuffle_xor(value: u32, mask: u32) -> u32 {
         // SAFETY: the whole warp is here.
         unsafe { super::shfl_sync_bfly(ALL, value, mask, 31) }
     }
 
+    /// # Safety
+    ///
+    /// All 32 lanes of the warp reach this same call.
     #[inline(always)]
     pub unsafe fn ballot(vote: bool) -> u32 {
         // SAFETY: the whole warp is here.
@@ -74,6 +79,10 @@ pub mod lanes {
     }
 
     /// Makes each lane's earlier writes visible to the others.
+    ///
+    /// # Safety
+    ///
+    /// All 32 lanes of the warp reach this same call.
     #[inline(always)]
     pub unsafe fn sync() {
         // SAFETY: the whole warp is here.
@@ -194,6 +203,11 @@ pub mod shared {
     accesses!("shared", u32, reg32, address);
 
     /// Copies 16 bytes from device memory. They may not be there before [`await_copies`].
+    ///
+    /// # Safety
+    ///
+    /// Both places are in bounds and aligned to 16 bytes, and nothing else uses the target
+    /// until the wait.
     #[inline(always)]
     pub unsafe fn start_copy(offset: u32, from: u64) {
         // SAFETY: the caller's promise that both places are in bounds and aligned.
@@ -207,6 +221,9 @@ pub mod shared {
         }
     }
 
+    /// # Safety
+    ///
+    /// Other threads see the copies only after a barrier that follows this.
     #[inline(always)]
     pub unsafe fn await_copies() {
         if cfg!(target_feature = "sm_80") {
@@ -230,12 +247,18 @@ pub mod global {
         accesses!("global.cg", u64, reg64, core::convert::identity);
     }
 
+    /// # Safety
+    ///
+    /// The place is in bounds, and aligned to 8 bytes.
     #[inline(always)]
     pub unsafe fn atomic_max(address: u64, value: u64) {
         // SAFETY: the caller's promise that the place is in bounds and aligned.
         unsafe { asm!("red.global.max.u64 [{}], {};", in(reg64) address, in(reg64) value) };
     }
 
+    /// # Safety
+    ///
+    /// The place is in bounds, and aligned to 8 bytes.
     #[inline(always)]
     pub unsafe fn atomic_add(address: u64, value: u64) -> u64 {
         let before;

@@ -91,6 +91,10 @@ impl<T: Summand> Kernel for Columns<T> {
 }
 
 /// The sums of this thread's columns over its share of the slice; the first `T::LANES` count.
+///
+/// # Safety
+///
+/// The grid and the memory are as [`Params`] says.
 #[inline(always)]
 unsafe fn sum_own_columns<T: Summand>(params: &Params, down: u32) -> [T::Thread; 16] {
     let &Params { span, pitch, across, .. } = params;
@@ -126,6 +130,10 @@ unsafe fn sum_own_columns<T: Summand>(params: &Params, down: u32) -> [T::Thread;
 }
 
 /// Adds the rows of a table in shared memory into its first row, halving it each time.
+///
+/// # Safety
+///
+/// The whole block is here with the same arguments, and the table is in shared memory.
 #[inline(always)]
 unsafe fn fold_table<S: Plain + core::ops::Add<Output = S>>(width: u32, mut height: u32) {
     // SAFETY: the caller's promise that the table fits and the whole block is here.

@@ -32,6 +32,9 @@ pub struct Output {
 }
 
 impl Output {
+    /// # Safety
+    ///
+    /// The output has a place at `index`, which this thread alone writes.
     #[inline(always)]
     unsafe fn store<S: Sum>(&self, index: u64, sum: S) {
         // SAFETY: the caller's promise that the output has this index.

@@ -82,6 +82,10 @@ impl<T: Summand> Kernel for Rows<T> {
 }
 
 /// One member's share of the vectors after the one at `base` and before the one at offset `last`.
+///
+/// # Safety
+///
+/// `base` is aligned to a vector, and every vector between the two may be read.
 #[inline(always)]
 unsafe fn sum_between<T: Summand>(base: u64, last: u32, member: u32, group: u32) -> T::Block {
     let (mut offset, stride) = (member * VECTOR_BYTES as u32, group * VECTOR_BYTES as u32);

@@ -28,6 +28,9 @@ pub struct Params {
 }
 
 impl Params {
+    /// # Safety
+    ///
+    /// `row` is below `rows`, `col` is below `n`, and the cells are `T`.
     #[inline(always)]
     pub(super) unsafe fn distance<T: Cell>(&self, row: u64, col: u32) -> T {
         let address = self.distances + row * self.pitch + u64::from(col) * size_of::<T>() as u64;
@@ -35,6 +38,9 @@ impl Params {
         unsafe { global::load::<T>(address) }
     }
 
+    /// # Safety
+    ///
+    /// As for [`Self::distance`].
     #[inline(always)]
     pub(super) unsafe fn weight<T: Cell>(&self, row: u64, col: u32) -> T {
         let index = row * u64::from(self.n) + u64::from(col);

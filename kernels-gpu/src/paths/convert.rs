@@ -73,6 +73,10 @@ pub(super) unsafe fn load_as_f64(format: Format, row: u64, col: u64) -> f64 {
 }
 
 /// Stores the value if `T` holds it, and says whether it did.
+///
+/// # Safety
+///
+/// The row at `row` has a `T` in column `col`, which this thread alone uses.
 #[inline(always)]
 unsafe fn store<T: Cell>(row: u64, col: u64, value: f64) -> bool {
     let Some(cell) = T::from_f64(value) else { return false };

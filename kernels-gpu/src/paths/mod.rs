@@ -39,6 +39,10 @@ pub struct Selection {
 
 impl Selection {
     /// The address of this block's graph.
+    ///
+    /// # Safety
+    ///
+    /// The list, if there is one, is as long as the grid is high.
     #[inline(always)]
     unsafe fn graph(&self) -> u64 {
         let position = u64::from(thread::block_y());
@@ -86,6 +90,10 @@ fn own_findings(findings: u64) -> u64 {
 }
 
 /// Raises the field at `offset` in the findings of this block's graph to at least `value`.
+///
+/// # Safety
+///
+/// There are findings for each graph of the grid, and `offset` is that of a field.
 #[inline(always)]
 unsafe fn record(findings: u64, offset: usize, value: u64) {
     // SAFETY: the caller's promise that there are findings for each graph of the grid.

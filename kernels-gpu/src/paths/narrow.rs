@@ -11,6 +11,10 @@ const BATCH: usize = 4;
 const CHUNK: u32 = PASS_THREADS * BATCH as u32;
 
 /// The address of the row of this block.
+///
+/// # Safety
+///
+/// As for [`Selection::graph`].
 #[inline(always)]
 unsafe fn own_row(graphs: &Selection) -> u64 {
     // SAFETY: the caller's promise that the grid matches the selection.

@@ -17,6 +17,10 @@ impl Slot {
     }
 
     /// Reads this thread's words from the line at `line` in shared memory.
+    ///
+    /// # Safety
+    ///
+    /// The line is there, and a barrier has followed its writing.
     #[inline(always)]
     pub unsafe fn read<W: Plain, const N: usize>(self, line: u32) -> [W; N] {
         // SAFETY: the caller's promise that the line is there.
@@ -34,6 +38,10 @@ impl Slot {
     }
 
     /// Writes this thread's words to the line at `line` in shared memory.
+    ///
+    /// # Safety
+    ///
+    /// The line is there, and no thread is reading it.
     #[inline(always)]
     pub unsafe fn share<W: Plain, const N: usize>(self, line: u32, words: [W; N]) {
         unroll!(v < size_of::<[W; N]>() / 16 => {
@@ -49,6 +57,10 @@ impl Slot {
     }
 
     /// Writes this thread's words to the line at `line` in device memory.
+    ///
+    /// # Safety
+    ///
+    /// The line is there, and no other block is using it.
     #[inline(always)]
     pub unsafe fn publish<W: Plain, const N: usize>(self, line: u64, words: [W; N]) {
         unroll!(v < size_of::<[W; N]>() / 16 => {

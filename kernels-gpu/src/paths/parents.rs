@@ -124,6 +124,9 @@ impl<T: Cell> Kernel for PickParents<T> {
     }
 }
 
+/// # Safety
+///
+/// The cell exists, and [`ListInbound`] has run.
 #[inline(always)]
 unsafe fn parent<T: Cell>(arcs: &Arcs, row: u64, head: u32) -> i32 {
     // SAFETY: the caller's promise that the cell exists; listed tails are below n.

@@ -73,6 +73,9 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
         });
     }
 
+    /// # Safety
+    ///
+    /// The cells that `place` describes may be read.
     #[inline(always)]
     pub unsafe fn load(&mut self, place: Place) {
         Self::for_each_inside(self.y, self.x, place, |i, j, address| {
@@ -82,6 +85,9 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
         unroll!(i < ROWS => { unroll!(j < COLS => { self.words[i][j] = S::admit(self.words[i][j]) }) });
     }
 
+    /// # Safety
+    ///
+    /// The cells that `place` describes may be written, and no other block is using them.
     #[inline(always)]
     pub unsafe fn store(&self, place: Place) {
         // SAFETY: the caller's promise that the matrix is there.
@@ -129,6 +135,10 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
     }
 
     /// Writes the tile's rows as `SIDE` panel lines.
+    ///
+    /// # Safety
+    ///
+    /// The panel has room for them, and no other block is using it.
     #[inline(always)]
     pub unsafe fn publish_rows(&self, panel: u64) {
         let first = panel + u64::from(self.y.thread * Self::ROW_BYTES);
@@ -140,6 +150,10 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
     }
 
     /// Writes the tile's columns as `SIDE` panel lines.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::publish_rows`].
     #[inline(always)]
     pub unsafe fn publish_columns(&self, panel: u64) {
         let first = panel + u64::from(self.x.thread * S::LANES * Self::COLUMN_BYTES);
@@ -153,6 +167,10 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
 
     /// Relaxes through two vertices, given their two column lines and two row lines in shared
     /// memory. With two at once, ptxas can fuse the minimums.
+    ///
+    /// # Safety
+    ///
+    /// The four lines are there, and a barrier has followed their writing.
     #[inline(always)]
     pub unsafe fn relax_twice(&mut self, columns: u32, rows: u32) {
         // No instruction fuses wide minimums, and four lines of wide words would not fit.
@@ -178,8 +196,10 @@ impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize>
     /// Floyd-Warshall within the tile, through its first `pivots` vertices. One thread of the group
     /// gets the first vertex that closes a negative cycle; others may get later ones.
     ///
-    /// The whole block must call it with the same `pivots`. The group uses [`Self::CLOSE_BYTES`] of
-    /// shared memory from `buffer` on.
+    /// # Safety
+    ///
+    /// The whole block calls it with the same `pivots`. The group has [`Self::CLOSE_BYTES`] of
+    /// shared memory from `buffer` on to itself.
     #[inline(always)]
     pub unsafe fn close(&mut self, buffer: u32, pivots: u32) -> Option<u32> {
         let mut negative = u32::MAX;

@@ -84,6 +84,9 @@ struct Search<'a, T> {
 }
 
 impl<T: Cell> Search<'_, T> {
+    /// # Safety
+    ///
+    /// The whole warp is here, and it alone has this row and this queue.
     #[inline(always)]
     unsafe fn is_needed(&self) -> bool {
         let (mut undecided, mut vertex) = (false, warp::lane());
@@ -97,6 +100,9 @@ impl<T: Cell> Search<'_, T> {
         }
     }
 
+    /// # Safety
+    ///
+    /// As for [`Self::is_needed`].
     #[inline(always)]
     unsafe fn grow(&mut self) {
         let source = (self.row - self.first_row) as u32;
@@ -145,6 +151,10 @@ impl<T: Cell> Search<'_, T> {
     }
 
     /// Attaches every vertex that one arc from `tail` leads to on a shortest path.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::is_needed`], and `tail` is below n.
     #[inline(always)]
     unsafe fn visit(&mut self, tail: u32) {
         let (arcs, tail_row) = (self.arcs, self.first_row + u64::from(tail));
