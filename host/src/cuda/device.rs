@@ -4,7 +4,7 @@ use super::driver::{PoolUser, Primary, Queue, StreamHandle};
 use super::partials::Partials;
 use super::ptx::Build;
 use super::scratch::Scratch;
-use super::transfer::Stagings;
+use super::staging::Stagings;
 use crate::error::Result;
 use crate::threads::Threads;
 use std::fmt;

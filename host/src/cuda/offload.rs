@@ -5,7 +5,7 @@ use super::device::{Device, Gpu};
 use super::driver::{Direction, Primary, Queue};
 use super::paths::Solver;
 use super::scratch::Lease;
-use super::transfer::staging_bytes;
+use super::staging::staging_bytes;
 use crate::element::Scalar;
 use crate::error::Result;
 use crate::mean::Over;

@@ -46,7 +46,7 @@ at_every_level! {
     arrays::means_of_every_shape,
     arrays::means_of_extremes,
     arrays::means_keep_their_bits,
-    paths::every_method_at_every_boundary,
+    paths::every_arithmetic_at_every_boundary,
     paths::saturation_and_faults,
     paths::trees_survive_rounding,
     paths::paths_keep_their_bits,

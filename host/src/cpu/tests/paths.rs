@@ -90,7 +90,7 @@ fn whole(limit: u32) -> impl Fn(&mut Rng) -> f64 {
     move |rng| rng.u32(0..limit).into()
 }
 
-pub fn every_method_at_every_boundary(level: Level) {
+pub fn every_arithmetic_at_every_boundary(level: Level) {
     for_types!(T in i32, f32, f64 => {
         for n in [1, 2, 3, 15, 16, 17, 31, 32, 33, 47, 63, 64, 65] {
             check!(level, Graph::<T>::ring(n, 1.0));
@@ -174,7 +174,7 @@ pub fn paths_keep_their_bits(level: Level) {
     assert!(solve(level, 4) == solve(Level::baseline(), 1));
 }
 
-/// Graphs that take every method in turn, and some with a negative cycle.
+/// Graphs that take every arithmetic in turn, and some with a negative cycle.
 macro_rules! mixed_graphs {
     ($type:ty, $count:expr, $n:expr) => {
         Vec::from_iter((0..$count).map(|seed| {

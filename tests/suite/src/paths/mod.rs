@@ -1,10 +1,10 @@
 //! Floyd-Warshall.
 
+pub mod arithmetics;
 pub mod batches;
 pub mod check;
 pub mod errors;
 pub mod known;
-pub mod methods;
 pub mod predecessors;
 pub mod progress;
 pub mod sizes;
