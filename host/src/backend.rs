@@ -1,6 +1,7 @@
 //! Where a call on host memory runs.
 
 use crate::error::{Error, Result};
+use crate::network::Method;
 use std::fmt;
 use std::str::FromStr;
 
@@ -46,13 +47,24 @@ impl fmt::Display for Backend {
 pub struct Report {
     backend: Backend,
     fallback: Option<Error>,
+    method: Option<Method>,
 }
 
 impl Report {
-    pub(crate) const GPU: Self = Self { backend: Backend::Cuda, fallback: None };
+    pub(crate) const GPU: Self = Self { backend: Backend::Cuda, fallback: None, method: None };
 
     pub(crate) fn cpu(fallback: Option<Error>) -> Self {
-        Self { backend: Backend::Cpu, fallback }
+        Self { backend: Backend::Cpu, fallback, method: None }
+    }
+
+    pub(crate) fn by(self, method: Option<Method>) -> Self {
+        Self { method, ..self }
+    }
+
+    /// The method that found a call's distances: never [`Method::Auto`]. It is `None` if the call
+    /// had none to find.
+    pub fn method(&self) -> Option<Method> {
+        self.method
     }
 
     /// The back end that ran: never [`Backend::Auto`].

@@ -19,7 +19,7 @@ use std::sync::Arc;
 /// Any number of threads may share a context. Clones share its worker threads and its GPU memory,
 /// so keep one rather than making one for each call.
 #[derive(Clone, Debug)]
-pub struct Context(Arc<Dispatcher>);
+pub struct Context(pub(crate) Arc<Dispatcher>);
 
 impl ContextBuilder {
     /// Makes the context. With [`Backend::Cuda`] it opens the GPU, and fails if it cannot.

@@ -73,6 +73,10 @@ pub trait MeanElement: Element {}
 pub trait Weight: Element {
     /// No edge in the input and unreachable in the result: infinity, or `i32::MAX`.
     const NO_EDGE: Self;
+
+    /// Rounds a distance that is in range, or infinite.
+    #[doc(hidden)]
+    fn from_distance(distance: f64) -> Self;
 }
 
 macro_rules! elements {
@@ -98,14 +102,43 @@ elements! {
     f64: F64, AddElement MeanElement;
 }
 
-impl Weight for i32 {
-    const NO_EDGE: Self = Self::MAX;
+macro_rules! weights {
+    ($($type:ty: $no_edge:ident;)*) => {$(
+        impl Weight for $type {
+            const NO_EDGE: Self = Self::$no_edge;
+
+            #[inline]
+            fn from_distance(distance: f64) -> Self {
+                // The cast saturates, so infinity becomes `i32::MAX`.
+                (distance + 0.0) as Self
+            }
+        }
+    )*};
 }
 
-impl Weight for f32 {
-    const NO_EDGE: Self = Self::INFINITY;
+weights! {
+    i32: MAX;
+    f32: INFINITY;
+    f64: INFINITY;
 }
 
-impl Weight for f64 {
-    const NO_EDGE: Self = Self::INFINITY;
+/// Evaluates `$body` with `$type` as the [`Weight`] that `$scalar` stands for.
+macro_rules! for_weight {
+    ($scalar:expr, $type:ident => $body:expr) => {
+        match $scalar.format() {
+            ferrokern_kernels::paths::rules::Format::I32 => {
+                type $type = i32;
+                $body
+            }
+            ferrokern_kernels::paths::rules::Format::F32 => {
+                type $type = f32;
+                $body
+            }
+            ferrokern_kernels::paths::rules::Format::F64 => {
+                type $type = f64;
+                $body
+            }
+        }
+    };
 }
+pub(crate) use for_weight;

@@ -23,10 +23,14 @@ impl Oriented {
     }
 
     /// The bytes from one row to the next, and from one column to the next.
-    #[cfg(feature = "cuda")]
     pub fn steps(&self) -> (usize, usize) {
         let (pitch, size) = (self.stored.pitch, self.stored.scalar.size());
         if self.transposed { (size, pitch) } else { (pitch, size) }
+    }
+
+    pub fn cell<T>(&self, row: usize, col: usize) -> *mut T {
+        let (down, across) = self.steps();
+        self.stored.start.wrapping_add(row * down + col * across).cast()
     }
 
     pub fn shape(&self) -> (usize, usize) {

@@ -6,6 +6,8 @@
 mod add;
 mod crew;
 mod mean;
+pub(crate) mod network;
+mod pages;
 mod paths;
 mod rows;
 #[cfg(test)]

@@ -52,6 +52,22 @@ impl<'a> Progress<'a> {
         self.callback.is_some()
     }
 
+    /// The progress of a part of the work, which covers this span of the whole.
+    pub fn part(&mut self, from: f64, to: f64) -> Progress<'_> {
+        if !self.is_watched() {
+            return Progress::default();
+        }
+        Progress::new(move |fraction| match self.report(from + (to - from) * fraction) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(()),
+        })
+    }
+
+    /// One of `count` equal parts.
+    pub fn step(&mut self, index: usize, count: usize) -> Progress<'_> {
+        self.part(index as f64 / count as f64, (index + 1) as f64 / count as f64)
+    }
+
     /// Tells the caller, who may cancel. A back end reports 1 just before it changes host data.
     pub fn report(&mut self, fraction: f64) -> Result<()> {
         self.done = fraction.clamp(self.done, 1.0);

@@ -1,7 +1,7 @@
 //! Floyd-Warshall: shares out the graphs of a call, and holds back results while it can fail.
 
 #[macro_use]
-mod number;
+pub(super) mod number;
 
 mod blocked;
 mod kernels;

@@ -9,7 +9,7 @@ use ferrokern_kernels::paths::rules::{Format, NARROW_NO_EDGE, Scaling, lesser};
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// A length of a path. `f64` holds every one exactly.
-pub(super) trait Length: Pod + SimdElement + Send + Sync {
+pub(in crate::cpu) trait Length: Pod + SimdElement + Send + Sync {
     const NO_EDGE: Self;
     type Vector<S: Simd>: SimdBase<S, Element = Self>;
 

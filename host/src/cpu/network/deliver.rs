@@ -1,0 +1,148 @@
+//! Takes the wanted rows out of a stripe.
+
+use super::Stripe;
+use super::rows::Row;
+use crate::cpu::paths::number::Length;
+use crate::element::for_weight;
+use crate::network::pass::{Finding, Pass};
+use crate::network::plan::LANES;
+use crate::network::totals::Totals;
+use crate::raw::RawMatrix;
+use fearless_simd::{Level, dispatch};
+use ferrokern_kernels::paths::rules::lesser;
+use std::hint::select_unpredictable;
+use std::slice;
+
+/// The rows of a stripe that are turned into columns together: a cache line of `f64`.
+const BAND: usize = 8;
+
+/// Writes the cells of row `others[i]` to column `i` of the rows `anchors` of `out`; or, unless
+/// `lanes_are_rows`, to those columns of row `i`.
+///
+/// # Safety
+///
+/// `out` is host memory that has those cells, and nothing else uses them.
+pub(super) unsafe fn write(
+    level: Level,
+    pass: &Pass,
+    stripe: &Stripe,
+    anchors: &[u32],
+    others: &[u32],
+    out: RawMatrix,
+    lanes_are_rows: bool,
+) {
+    for_weight!(out.scalar, T => {
+        let none = if let Finding::Predecessor = pass.finding { -1.0 } else { f64::INFINITY };
+        let writer = Writer { anchors, others, out, largest: pass.largest_kept(), none };
+        // SAFETY: the caller's promise.
+        dispatch!(level, _ => unsafe {
+            match (stripe.lanes, lanes_are_rows) {
+                (1, true) => writer.row::<T>(stripe.cells),
+                (_, true) => writer.rows::<T>(stripe.cells.as_chunks().0),
+                (_, false) => writer.columns::<T>(stripe),
+            }
+        })
+    })
+}
+
+/// Its methods have the safety rules of [`write`].
+struct Writer<'a> {
+    anchors: &'a [u32],
+    others: &'a [u32],
+    out: RawMatrix,
+    largest: f64,
+    none: f64,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn convert<T: Length>(&self, cell: f64) -> T {
+        T::narrow(select_unpredictable(cell <= self.largest, cell, self.none))
+    }
+
+    /// # Safety
+    ///
+    /// As for [`write`].
+    #[inline(always)]
+    unsafe fn row<T: Length>(&self, cells: &[f64]) {
+        let start = self.out.row::<T>(self.anchors[0] as usize);
+        // SAFETY: the caller's promise.
+        let row = unsafe { slice::from_raw_parts_mut(start, self.others.len()) };
+        for (to, &other) in row.iter_mut().zip(self.others) {
+            *to = self.convert(cells[other as usize]);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`write`].
+    #[inline(always)]
+    unsafe fn rows<T: Length>(&self, rows: &[Row]) {
+        let (bands, rest) = self.others.as_chunks::<BAND>();
+        for (index, band) in bands.iter().enumerate() {
+            let from = band.map(|other| &rows[other as usize]);
+            for (lane, &anchor) in (0..LANES).zip(self.anchors) {
+                let mut cells = [T::NO_EDGE; BAND];
+                for (cell, from) in cells.iter_mut().zip(from) {
+                    *cell = self.convert(from[lane]);
+                }
+                // SAFETY: the caller's promise.
+                unsafe { self.out.row::<[T; BAND]>(anchor as usize).add(index).write(cells) };
+            }
+        }
+        for (col, &other) in (bands.len() * BAND..).zip(rest) {
+            for (&cell, &anchor) in rows[other as usize].iter().zip(self.anchors) {
+                // SAFETY: the caller's promise.
+                unsafe { self.out.row::<T>(anchor as usize).add(col).write(self.convert(cell)) };
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`write`].
+    #[inline(always)]
+    unsafe fn columns<T: Length>(&self, stripe: &Stripe) {
+        for (row, &other) in self.others.iter().enumerate() {
+            let cells = &stripe.cells[other as usize * stripe.lanes..];
+            for (&cell, &anchor) in cells.iter().zip(self.anchors) {
+                // SAFETY: the caller's promise.
+                unsafe { self.out.row::<T>(row).add(anchor as usize).write(self.convert(cell)) };
+            }
+        }
+    }
+}
+
+/// The totals of each lane over the rows `others`. `cutoff` is finite.
+pub(super) fn totals(
+    level: Level,
+    stripe: &Stripe,
+    others: &[u32],
+    cutoff: f64,
+) -> [Totals; LANES] {
+    if stripe.lanes == 1 {
+        let each = others.iter().map(|&other| Totals::of_one(stripe.cells[other as usize], cutoff));
+        return [each.fold(Totals::NONE, Totals::join); LANES];
+    }
+    let rows: &[Row] = stripe.cells.as_chunks().0;
+    dispatch!(level, _ => {
+        // A vector for each field, which an array of totals would not give.
+        let (mut reached, mut sum) = ([0.0; LANES], [0.0; LANES]);
+        let (mut least_negated, mut least) = ([f64::INFINITY; LANES], [f64::INFINITY; LANES]);
+        for &other in others {
+            for (lane, &cell) in rows[other as usize].iter().enumerate() {
+                let if_kept = |kept: f64, not: f64| select_unpredictable(cell <= cutoff, kept, not);
+                reached[lane] += if_kept(1.0, 0.0);
+                sum[lane] += if_kept(cell, 0.0);
+                least_negated[lane] = lesser(if_kept(-cell, f64::INFINITY), least_negated[lane]);
+                least[lane] = lesser(if_kept(cell, f64::INFINITY), least[lane]);
+            }
+        }
+        std::array::from_fn(|lane| Totals {
+            reached: reached[lane],
+            sum: sum[lane],
+            largest: -least_negated[lane],
+            smallest: least[lane],
+        })
+    })
+}

@@ -1,0 +1,245 @@
+//! How long each method is expected to take, in seconds.
+//!
+//! The rates are fitted to the rows of the network benchmark with each method forced. Only their
+//! ratios matter, and a method that is chosen by mistake is then nearly as fast as the best.
+
+use super::analysis::Depth;
+use super::elimination::Tally;
+use super::plan::{Machine, Place, Product};
+use super::reach::Reach;
+
+const NANO: f64 = 1e-9;
+const MICRO: f64 = 1e-6;
+
+/// The anchors that the CPU sweeps at once, and that it searches breadth first at once.
+pub(crate) const LANES: usize = 16;
+pub(crate) const BIT_LANES: usize = 256;
+
+/// What the analysis and the factor together spend on each pair of a removed node's neighbours.
+const PAIR_SECONDS: f64 = 3.0 * NANO;
+/// One CPU thread's `f64` relaxations a second in the dense solve, and the vertices that a matrix
+/// needs to keep one thread busy.
+const CPU_DENSE_RATE: f64 = 2e10;
+const DENSE_VERTICES_PER_THREAD: f64 = 220.0;
+
+/// Bytes a second from the GPU's memory, from its second-level cache, and to the host.
+const GPU_MEMORY_RATE: f64 = 2.5e12;
+const GPU_CACHE_RATE: f64 = 4e12;
+const LINK_RATE: f64 = 12e9;
+const LAUNCH_SECONDS: f64 = 5.0 * MICRO;
+const GPU_CALL_SECONDS: f64 = 200.0 * MICRO;
+
+/// The size of a job, whatever its method.
+#[derive(Clone, Copy)]
+pub(super) struct Work {
+    pub nodes: f64,
+    pub arcs: f64,
+    pub has_equal_weights: bool,
+    pub anchors: f64,
+    /// The nodes that each group of anchors needs, and the cells of the whole result.
+    pub others: f64,
+    pub cells: f64,
+    pub product: Product,
+    /// 2 if a value is carried along, or else 1.
+    pub layers: f64,
+    pub blocks: f64,
+}
+
+/// What an elimination leaves for the later steps.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    core: f64,
+    core_degree: f64,
+    fill: f64,
+    squares: f64,
+    rounds: f64,
+}
+
+impl Shape {
+    pub fn of(tally: &Tally) -> Self {
+        let core = tally.core as f64;
+        Self {
+            core,
+            core_degree: tally.core_links as f64 / core.max(1.0),
+            fill: tally.fill as f64,
+            squares: tally.squares,
+            rounds: tally.rounds as f64,
+        }
+    }
+
+    /// Where an elimination will end, if its core goes on shrinking with the same power of the
+    /// degree as since `first`. That power is 1 in a plane, and near 0 in a random graph.
+    pub fn projected(first: &Tally, now: &Tally, depth: Depth) -> Self {
+        let (first, now) = (Self::of(first), Self::of(now));
+        let (growth, degree) = (now.core_degree / first.core_degree, now.core_degree.max(1.0));
+        let power = if growth > 1.0 { (first.core / now.core).ln() / growth.ln() } else { 1.0 };
+        let power = power.clamp(0.02, 0.95);
+        let ratio = if let Depth::Ratio(ratio) = depth { ratio as f64 } else { 1.0 };
+        let scale = now.core * degree.powf(power);
+        let last = (scale / ratio).powf((1.0 + power).recip()).max(degree);
+        let sum = |exponent: f64| {
+            let exponent = exponent - power;
+            power * scale * (last.powf(exponent) - degree.powf(exponent)) / exponent
+        };
+        let core = scale / last.powf(power);
+        let mut shape = Self {
+            core,
+            core_degree: last,
+            fill: now.fill + sum(1.0),
+            squares: now.squares + sum(2.0),
+            rounds: now.rounds + last - degree,
+        };
+        if depth == Depth::NO_CORE {
+            (shape.fill, shape.squares) =
+                (shape.fill + core * core / 2.0, shape.squares + core.powi(3) / 3.0);
+            (shape.core, shape.rounds) = (0.0, shape.rounds + core);
+        }
+        shape
+    }
+
+    /// The time to find this shape, once the pattern is read.
+    pub fn rounds_seconds(&self) -> f64 {
+        0.75 * PAIR_SECONDS * self.squares + 20.0 * NANO * self.fill
+    }
+}
+
+pub(super) struct Model<'a> {
+    pub work: Work,
+    pub machine: &'a Machine,
+}
+
+impl Model<'_> {
+    /// `share` of the nodes are settled by a search.
+    pub fn dijkstra(&self, share: f64) -> f64 {
+        let Work { nodes, arcs, anchors, has_equal_weights, product, .. } = self.work;
+        let per_node = if has_equal_weights { 8.0 } else { 55.0 };
+        let search = share * (per_node * nodes + 2.0 * arcs) * NANO;
+        let delivery =
+            if let Product::Within { .. } = product { 0.0 } else { 1.2 * NANO * self.work.cells };
+        let upload = if self.machine.has_result_on_device { self.link_seconds() } else { 0.0 };
+        (anchors * search + delivery) / self.threads(1) + upload
+    }
+
+    pub fn breadth_first(&self, place: Place, reach: Reach) -> f64 {
+        let Work { nodes, arcs, anchors, .. } = self.work;
+        let levels = 1.5 * reach.hops as f64 + 2.0;
+        match place {
+            Place::Cpu => {
+                let search = levels * (0.7 * arcs + 5.0 * nodes) * NANO;
+                let unpacking = 0.3 * NANO * anchors * self.work.others;
+                self.on_cpu(BIT_LANES, self.groups(BIT_LANES) * search + unpacking)
+            }
+            Place::Gpu => {
+                let level = (arcs + 3.0 * nodes) * anchors.max(2048.0) / 8.0 / GPU_CACHE_RATE;
+                let launches = (nodes * anchors / 64e6).ceil() * 4.0 * LAUNCH_SECONDS;
+                self.on_gpu(levels * (level + launches))
+            }
+        }
+    }
+
+    pub fn sweeps(&self, place: Place, reach: Reach) -> f64 {
+        let Work { nodes, arcs, anchors, layers, .. } = self.work;
+        let passes = 0.6 * reach.hops as f64 + 3.0;
+        match place {
+            Place::Cpu => {
+                let pass = layers * (2.0 * arcs + 6.0 * nodes) * NANO;
+                self.on_cpu(LANES, self.groups(LANES) * passes * pass)
+            }
+            Place::Gpu => {
+                let bytes = 8.0 * layers * (arcs + 2.0 * nodes) * anchors.max(32.0);
+                let launches = (nodes * anchors / 2e6).ceil().min(anchors / 32.0 + 1.0);
+                self.on_gpu(1.2 * passes * (bytes / GPU_CACHE_RATE + launches * LAUNCH_SECONDS))
+            }
+        }
+    }
+
+    /// Reading the pattern and sorting its arcs, whatever the rounds take.
+    pub fn analysis(&self, shape: &Shape) -> f64 {
+        (60.0 * self.work.nodes + 12.0 * self.work.arcs) * NANO + shape.rounds_seconds()
+    }
+
+    pub fn factor(&self, shape: &Shape) -> f64 {
+        let Work { nodes, arcs, layers, .. } = self.work;
+        let lists = (20.0 * nodes + 4.0 * arcs + 10.0 * shape.fill) * NANO;
+        layers * (0.25 * PAIR_SECONDS * shape.squares + lists)
+    }
+
+    pub fn core(&self, place: Place, shape: &Shape) -> f64 {
+        let core = shape.core;
+        let (relaxations, rate) = (core.powi(3), self.dense_rate(place));
+        match place {
+            Place::Cpu => {
+                let threads = self.machine.threads as f64;
+                let busy = (core / DENSE_VERTICES_PER_THREAD).clamp(1.0, threads);
+                (relaxations / rate * threads + 4.0 * NANO * core * core) / busy
+            }
+            Place::Gpu => self.work.blocks * (relaxations / rate + 0.5 * MICRO * core),
+        }
+    }
+
+    /// The climb, the product and the sweep.
+    pub fn elimination(&self, place: Place, shape: &Shape) -> f64 {
+        let Work { nodes, anchors, others, layers, blocks, .. } = self.work;
+        // A few nodes lead up to a far larger share of the shortcuts.
+        let share = (others / nodes).min(1.0).powf(0.4);
+        let (rows, arcs) = (others.min(nodes).max(share * share * nodes), share * shape.fill);
+        let doors = if shape.fill > 0.0 { shape.core_degree } else { 1.0 };
+        let product = share.sqrt() * shape.core * doors;
+        match place {
+            Place::Cpu => {
+                let stripe = layers * (0.9 * arcs + 0.7 * product + 5.0 * rows) * NANO;
+                self.on_cpu(LANES, self.groups(LANES) * stripe) + blocks * 2.0 * NANO * nodes
+            }
+            Place::Gpu => {
+                let bytes = 8.0 * layers * anchors * (2.0 * rows + 0.4 * arcs + 0.6 * product);
+                let launches = (rows * anchors / 1.3e8).ceil() * 2.0 * shape.rounds;
+                let upload = blocks * (40.0 * nodes + 12.0 * shape.fill) * NANO;
+                self.on_gpu(upload + bytes / GPU_MEMORY_RATE + launches * LAUNCH_SECONDS)
+            }
+        }
+    }
+
+    /// Removing a node of degree d takes d² pairs, and saves 3 c² relaxations in a core of c.
+    pub fn depth(&self, place: Place) -> Depth {
+        Depth::Ratio((PAIR_SECONDS * self.dense_rate(place) / 3.0).sqrt().ceil() as usize)
+    }
+
+    fn dense_rate(&self, place: Place) -> f64 {
+        match (place, self.machine.gpu) {
+            (Place::Gpu, Some(gpu)) => gpu.dense_rate,
+            _ => CPU_DENSE_RATE * self.machine.threads as f64,
+        }
+    }
+
+    fn groups(&self, lanes: usize) -> f64 {
+        (self.work.anchors / lanes as f64).ceil()
+    }
+
+    fn threads(&self, lanes: usize) -> f64 {
+        self.groups(lanes).clamp(1.0, self.machine.threads as f64)
+    }
+
+    fn on_cpu(&self, lanes: usize, thread_seconds: f64) -> f64 {
+        let Work { nodes, arcs, cells, product, .. } = self.work;
+        let delivery = match product {
+            Product::Totals => 0.2 * cells,
+            Product::Predecessors => 0.6 * cells + self.groups(LANES) * 1.5 * arcs,
+            _ => 0.8 * cells,
+        };
+        let fresh_pages = 20.0 * nodes;
+        ((delivery * NANO + thread_seconds) / self.threads(lanes)) + fresh_pages * NANO
+    }
+
+    fn on_gpu(&self, seconds: f64) -> f64 {
+        let Work { arcs, cells, product, blocks, .. } = self.work;
+        let start = self.machine.gpu.map_or(0.0, |gpu| gpu.start_seconds);
+        let stays = self.machine.has_result_on_device || product == Product::Totals;
+        let download = if stays { 0.0 } else { self.link_seconds() };
+        let upload = blocks * (GPU_CALL_SECONDS + 2.0 * NANO * arcs);
+        start + upload + seconds + 8.0 * cells / GPU_MEMORY_RATE + download
+    }
+
+    fn link_seconds(&self) -> f64 {
+        8.0 * self.work.cells / LINK_RATE
+    }
+}

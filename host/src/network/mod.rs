@@ -1,0 +1,28 @@
+//! The parts of a network solve that every back end shares. `docs/network-methods.md` explains the
+//! methods and their words.
+
+pub(crate) mod analysis;
+pub(crate) mod closure;
+mod cost;
+mod elimination;
+pub(crate) mod factor;
+pub(crate) mod graph;
+mod handle;
+pub(crate) mod lists;
+mod memory;
+mod method;
+pub(crate) mod pass;
+pub(crate) mod pattern;
+pub(crate) mod plan;
+mod potentials;
+pub(crate) mod problem;
+mod query;
+mod reach;
+mod routing;
+pub(crate) mod search;
+pub(crate) mod totals;
+
+pub use handle::Network;
+pub(crate) use memory::{collect, filled, reserve};
+pub use method::Method;
+pub use query::Query;

@@ -1,0 +1,345 @@
+//! Chooses the method and the back end of a job.
+
+use super::analysis::{Analysis, Depth};
+pub(crate) use super::cost::{BIT_LANES, LANES};
+use super::cost::{Model, Shape, Work};
+use super::elimination::Tally;
+use super::graph::Graph;
+use super::method::Method;
+use super::pattern::Way;
+use super::problem::Problem;
+use super::reach::{Reach, share_within};
+use crate::error::Result;
+use crate::paths::Progress;
+use crate::threads::lock;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Up to this many anchors, a trial search costs more than a better plan could save.
+const FEW_ANCHORS: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Cpu,
+    Gpu,
+}
+
+/// What a call may run on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Machine {
+    pub threads: usize,
+    /// Whether a method other than Dijkstra's may run on the CPU, and whether that one may.
+    pub may_use_cpu: bool,
+    pub may_search: bool,
+    pub gpu: Option<GpuRates>,
+    pub has_result_on_device: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct GpuRates {
+    /// What it takes to start the driver, if it is not running.
+    pub start_seconds: f64,
+    /// `f64` relaxations a second in the dense solve.
+    pub dense_rate: f64,
+}
+
+impl Machine {
+    pub fn cpu(threads: usize) -> Self {
+        Self {
+            threads,
+            may_use_cpu: true,
+            may_search: true,
+            gpu: None,
+            has_result_on_device: false,
+        }
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place> + use<> {
+        self.may_use_cpu.then_some(Place::Cpu).into_iter().chain(self.gpu.map(|_| Place::Gpu))
+    }
+}
+
+/// What is made of the distances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Product {
+    /// A matrix, `block` sources at a time. It is written fastest when the anchors are on the side
+    /// that `natural` leads away from.
+    Table {
+        natural: Way,
+        block: usize,
+    },
+    Totals,
+    Predecessors,
+    /// The pairs within the limit.
+    Within {
+        block: usize,
+    },
+    /// A list of pairs, with so many different sources and targets.
+    Pairs {
+        sources: usize,
+        targets: usize,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub problem: &'a Problem<'a>,
+    pub product: Product,
+    pub method: Method,
+    /// Whether a value is summed along the paths.
+    pub carries: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub place: Place,
+    pub method: Method,
+    /// The arcs that lead away from the anchors: the anchors are the sources if they leave.
+    pub outward: Way,
+    /// For the elimination, and for the dense method, which is one that removes nothing.
+    pub analysis: Option<Arc<Analysis>>,
+    pub seconds: f64,
+}
+
+impl Job<'_> {
+    /// Each anchor costs a pass over what the other side needs, so they are the smaller side.
+    fn outward(&self) -> Way {
+        let (sources, targets) = (self.problem.sources.len(), self.problem.targets.len());
+        let (natural, sources, targets) = match self.product {
+            Product::Table { natural, block } => (natural, sources.min(block), targets),
+            Product::Pairs { sources, targets } => (Way::Leaving, sources, targets),
+            _ => return Way::Leaving,
+        };
+        let (usual, other) =
+            if natural == Way::Leaving { (sources, targets) } else { (targets, sources) };
+        if other + other / 2 < usual { natural.reversed() } else { natural }
+    }
+
+    fn work(&self) -> Work {
+        let Problem { graph, sources, targets, .. } = self.problem;
+        let (rows, leaves) = (sources.len() as f64, self.outward() == Way::Leaving);
+        let (mut anchors, mut others) = (rows, targets.len() as f64);
+        let (mut cells, mut blocks) = (anchors * others, 1.0);
+        match self.product {
+            Product::Table { block, .. } | Product::Within { block } => {
+                blocks = (rows / block.max(1) as f64).ceil();
+                if !leaves {
+                    (anchors, others) = (others * blocks, rows / blocks);
+                }
+            }
+            Product::Pairs { sources, targets } => {
+                anchors = if leaves { sources } else { targets } as f64;
+                (others, cells) = (rows / (anchors / LANES as f64).ceil(), rows);
+            }
+            Product::Totals | Product::Predecessors => {}
+        }
+        Work {
+            nodes: graph.pattern.nodes() as f64,
+            arcs: graph.survey.open as f64,
+            has_equal_weights: graph.survey.common_weight().is_some(),
+            anchors,
+            others,
+            cells,
+            product: self.product,
+            layers: if self.carries { 2.0 } else { 1.0 },
+            blocks,
+        }
+    }
+
+    /// The dense solve carries no value, and fails if any distance of the core overflows.
+    fn needs_no_core(&self) -> bool {
+        self.carries || self.problem.graph.is_huge()
+    }
+
+    /// The job's table is not empty.
+    pub fn plan(&self, machine: &Machine, progress: &mut Progress) -> Result<Plan> {
+        let model = Model { work: self.work(), machine };
+        let mut planner = Planner { job: self, graph: &self.problem.graph, model, best: None };
+        planner.choose(progress)?;
+        let mut plan = planner.best.take().expect("every method can run somewhere");
+        if plan.method == Method::Dense && plan.analysis.is_none() {
+            plan.analysis = planner.analyse(Depth::ALL_CORE, |_, _| Ok(true))?;
+        }
+        if plan.analysis.is_none() {
+            planner.graph.unprepared_microseconds.fetch_add((plan.seconds * 1e6) as u64, Relaxed);
+        }
+        Ok(plan)
+    }
+}
+
+struct Planner<'a> {
+    job: &'a Job<'a>,
+    graph: &'a Graph,
+    model: Model<'a>,
+    best: Option<Plan>,
+}
+
+impl Planner<'_> {
+    /// Looks at the network only as closely as the choice needs: each look costs time too.
+    fn choose(&mut self, progress: &mut Progress) -> Result<()> {
+        let known = lock(&self.graph.pattern.analyses).clone();
+        known.iter().for_each(|analysis| self.offer_analysis(analysis, 0.0));
+        self.offer_dense();
+        self.offer_dijkstra(1.0);
+        let Work { anchors, .. } = self.model.work;
+        if anchors > FEW_ANCHORS || self.best.is_none() || !self.model.machine.may_search {
+            self.offer_searches()?;
+        }
+        if self.allows(Method::Elimination) {
+            self.try_elimination(&known, progress)?;
+        }
+        Ok(())
+    }
+
+    fn allows(&self, method: Method) -> bool {
+        let possible = match method {
+            Method::BreadthFirst => self.model.work.has_equal_weights && !self.job.carries,
+            Method::Dense => !self.job.needs_no_core(),
+            Method::Dijkstra => self.model.machine.may_search,
+            _ => true,
+        };
+        self.job.method == method || (self.job.method == Method::Auto && possible)
+    }
+
+    fn best_seconds(&self) -> f64 {
+        self.best.as_ref().map_or(f64::INFINITY, |best| best.seconds)
+    }
+
+    fn offer(&mut self, place: Place, method: Method, seconds: f64) -> Option<&mut Plan> {
+        let outward = self.job.outward();
+        (self.allows(method) && (self.best.is_none() || seconds < self.best_seconds()))
+            .then(|| self.best.insert(Plan { place, method, outward, analysis: None, seconds }))
+    }
+
+    fn offer_dijkstra(&mut self, share: f64) {
+        self.offer(Place::Cpu, Method::Dijkstra, self.model.dijkstra(share));
+    }
+
+    fn offer_dense(&mut self) {
+        let shape = Shape::of(&self.unreduced());
+        for place in self.model.machine.places() {
+            let setup = self.model.analysis(&shape) + self.model.factor(&shape);
+            let solve = self.model.core(place, &shape) + self.model.elimination(place, &shape);
+            self.offer(place, Method::Dense, setup + solve);
+        }
+    }
+
+    /// The methods whose time depends on how far paths go.
+    fn offer_searches(&mut self) -> Result<()> {
+        let problem = self.job.problem;
+        if self.allows(Method::Dijkstra) && self.job.method == Method::Auto && problem.is_limited()
+        {
+            self.offer_dijkstra(share_within(self.graph, &problem.sources, problem.cutoff)?);
+        }
+        let hoped = Reach { hops: 8, share: 1.0 };
+        let least = self.passes_over_arcs(hoped).map(|offer| offer.2).fold(f64::INFINITY, f64::min);
+        if least < self.best_seconds() {
+            let reach = if self.job.method == Method::Auto { self.graph.reach()? } else { hoped };
+            self.offer_dijkstra(reach.share);
+            for (place, method, seconds) in self.passes_over_arcs(reach).collect::<Vec<_>>() {
+                self.offer(place, method, seconds);
+            }
+        }
+        Ok(())
+    }
+
+    fn passes_over_arcs(&self, reach: Reach) -> impl Iterator<Item = (Place, Method, f64)> {
+        let offers = self.model.machine.places().flat_map(move |place| {
+            let bits = (place, Method::BreadthFirst, self.model.breadth_first(place, reach));
+            [bits, (place, Method::Sweeps, self.model.sweeps(place, reach))]
+        });
+        offers.filter(|offer| self.allows(offer.1))
+    }
+
+    /// `credit` is taken off the time of the factor, which later calls will share.
+    fn offer_analysis(&mut self, analysis: &Arc<Analysis>, credit: f64) {
+        let method = match (self.job.problem.cap, analysis.depth) {
+            (None, Depth::ALL_CORE) => Method::Dense,
+            (Some(_), depth) if depth != self.depth(Place::Cpu) => return,
+            _ => Method::Elimination,
+        };
+        if self.job.needs_no_core() && analysis.core() > 0 {
+            return;
+        }
+        let (shape, factor) = (Shape::of(&analysis.tally), self.graph.known_factor(analysis));
+        let factor = factor.filter(|_| !self.job.carries);
+        for place in self.model.machine.places() {
+            let has_core = factor.as_ref().is_some_and(|factor| factor.solved_core.get().is_some());
+            let setup = if factor.is_some() { 0.0 } else { self.model.factor(&shape) };
+            let core = self.model.core(place, &shape);
+            let seconds = match place {
+                Place::Cpu => (setup + if has_core { 0.0 } else { core } - credit).max(0.0),
+                Place::Gpu => (setup - credit).max(0.0) + core,
+            } + self.model.elimination(place, &shape);
+            if let Some(plan) = self.offer(place, method, seconds) {
+                plan.analysis = Some(analysis.clone());
+            }
+        }
+    }
+
+    /// Starts an analysis if a planar network would gain by it, and gives up once this one's
+    /// rounds show that it will not. Many small calls pay for one together.
+    fn try_elimination(&mut self, known: &[Arc<Analysis>], progress: &mut Progress) -> Result<()> {
+        let credit = self.graph.unprepared_microseconds.load(Relaxed) as f64 / 1e6;
+        let credit = if self.job.carries { 0.0 } else { credit };
+        let (model, best) = (&self.model, self.best_seconds());
+        let time_left = |place, shape: &Shape, spent: f64| {
+            let setup = model.analysis(shape) + model.factor(shape) + model.core(place, shape);
+            (setup - spent - credit).max(0.0) + model.elimination(place, shape)
+        };
+        let start = self.unreduced();
+        let hopes = model.machine.places().map(|place| {
+            (place, time_left(place, &Shape::projected(&start, &start, self.depth(place)), 0.0))
+        });
+        let Some((place, hope)) = hopes.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
+        let depth = self.depth(place);
+        let analysis = match known.iter().find(|analysis| analysis.depth == depth) {
+            Some(analysis) => Some(analysis.clone()),
+            None if hope >= best => return Ok(()),
+            None => self.analyse(depth, |first, now| {
+                progress.report(1.0 - now.core as f64 / first.core as f64)?;
+                let spent = model.analysis(&Shape::of(now));
+                let left = time_left(place, &Shape::projected(first, now, depth), spent);
+                Ok(left < best && spent < best + credit)
+            })?,
+        };
+        match analysis {
+            Some(analysis) => self.offer_analysis(&analysis, credit),
+            None => self.graph.unprepared_microseconds.store(0, Relaxed),
+        }
+        Ok(())
+    }
+
+    fn depth(&self, place: Place) -> Depth {
+        match self.job.problem.cap {
+            _ if self.job.needs_no_core() => Depth::NO_CORE,
+            Some(cap) => Depth::Cap(cap),
+            None => self.model.depth(place),
+        }
+    }
+
+    /// A guess at the pattern before any round: most arcs have a twin the other way.
+    fn unreduced(&self) -> Tally {
+        let (core, core_links) = (self.graph.pattern.nodes(), self.graph.survey.open);
+        Tally { core, core_links, ..Tally::default() }
+    }
+
+    fn analyse(
+        &self,
+        depth: Depth,
+        goes_on: impl FnMut(&Tally, &Tally) -> Result<bool>,
+    ) -> Result<Option<Arc<Analysis>>> {
+        let pattern = &self.graph.pattern;
+        let find = |all: &[Arc<Analysis>]| all.iter().find(|known| known.depth == depth).cloned();
+        if let Some(known) = find(&lock(&pattern.analyses)) {
+            return Ok(Some(known));
+        }
+        Ok(Analysis::new(pattern, depth, goes_on)?.map(Arc::new).map(|analysis| {
+            let mut all = lock(&pattern.analyses);
+            find(&all).unwrap_or_else(|| {
+                all.push(analysis.clone());
+                analysis
+            })
+        }))
+    }
+}

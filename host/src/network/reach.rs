@@ -1,0 +1,60 @@
+//! A few trial searches, which tell the cost model how far paths go.
+
+use super::graph::Graph;
+use super::memory::filled;
+use super::pattern::Way;
+use super::search::{Search, Terrain};
+use crate::error::Result;
+
+const MOST_TRIALS: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reach {
+    /// The most arcs on any shortest path that was seen.
+    pub hops: usize,
+    /// The largest share of the nodes that one search settled.
+    pub share: f64,
+}
+
+impl Reach {
+    /// Starts at the node with the most arcs, and goes on from others until half are seen.
+    pub(super) fn of(graph: &Graph) -> Result<Self> {
+        const UNSEEN: u32 = u32::MAX;
+        let terrain = Terrain::new(graph, Way::Leaving, f64::INFINITY)?;
+        let nodes = terrain.lists.len();
+        let (mut search, mut depths) = (Search::new(nodes)?, filled(nodes, UNSEEN)?);
+        let (mut hops, mut most, mut seen) = (0, 0, 0);
+        for _ in 0..MOST_TRIALS {
+            let unseen = (0..nodes as u32).filter(|&node| depths[node as usize] == UNSEEN);
+            let Some(start) = unseen.max_by_key(|&node| terrain.lists.slots(node).len()) else {
+                break;
+            };
+            search.run(&terrain, start, &[]);
+            depths[start as usize] = 0;
+            for &node in &search.settled[1..] {
+                depths[node as usize] = depths[search.arrival(&terrain, node).1 as usize] + 1;
+                hops = hops.max(depths[node as usize] as usize);
+            }
+            (most, seen) = (most.max(search.settled.len()), seen + search.settled.len());
+            if 2 * seen >= nodes {
+                break;
+            }
+        }
+        Ok(Self { hops, share: most as f64 / nodes.max(1) as f64 })
+    }
+}
+
+/// The share of the nodes that a search from one of `sources` settles within `cutoff`.
+pub(super) fn share_within(graph: &Graph, sources: &[u32], cutoff: f64) -> Result<f64> {
+    let terrain = Terrain::new(graph, Way::Leaving, cutoff)?;
+    let nodes = terrain.lists.len();
+    let (mut search, mut settled, mut trials) = (Search::new(nodes)?, 0, 0);
+    for &source in sources.iter().step_by(sources.len().div_ceil(4 * MOST_TRIALS).max(1)) {
+        search.run(&terrain, source, &[]);
+        (settled, trials) = (settled + search.settled.len(), trials + 1);
+        if settled > nodes {
+            break;
+        }
+    }
+    Ok(settled as f64 / (nodes * trials).max(1) as f64)
+}

@@ -1,0 +1,52 @@
+//! The weights on which the vectorised methods choose paths.
+//!
+//! With the true weights, a cycle that weighs zero, or that rounding absorbs, could creep into a
+//! path: its values would be summed, and predecessors would go round it for ever. Routing weights
+//! are positive whole numbers whose sums are exact. So every shortest walk is a path, and an arc is
+//! on one exactly when its ends' distances differ by its weight.
+
+use super::graph::Graph;
+use super::memory::{collect, filled};
+use crate::error::Result;
+
+/// The longest path has at most this many steps, so that sums of two paths are exact too.
+const STEPS: f64 = (1_u64 << 51) as f64;
+
+/// The lightest arc that is not 0 must have this many steps, or rounding could change the paths.
+const LEAST_STEPS: f64 = (1_u64 << 16) as f64;
+
+/// `None` if the weights span too wide a range. Dijkstra's search then finds the paths.
+pub(super) fn weights(graph: &Graph) -> Result<Option<Vec<f64>>> {
+    let (pattern, potentials) = (&graph.pattern, graph.potentials());
+    let potential = |node: u32| potentials.get(node as usize).copied().unwrap_or(0.0);
+    let arcs = graph.weights.iter().zip(&pattern.tails).zip(&pattern.heads);
+    let mut reduced =
+        collect(arcs.map(|((weight, &tail), &head)| weight + (potential(tail) - potential(head))))?;
+
+    // A path leaves each node once at most.
+    let mut heaviest = filled(pattern.nodes(), 0.0_f64)?;
+    let (mut zeros, mut finest) = (0_usize, f64::INFINITY);
+    for ((&reduced, &weight), &tail) in reduced.iter().zip(&graph.weights).zip(&pattern.tails) {
+        if weight < f64::INFINITY {
+            heaviest[tail as usize] = heaviest[tail as usize].max(reduced);
+            zeros += usize::from(reduced <= 0.0);
+            finest = if weight == 0.0 { finest } else { finest.min(weight.abs()) };
+        }
+    }
+    let longest = heaviest.iter().sum::<f64>();
+    // A power of two, so that whole numbers lose nothing.
+    let step = if longest == 0.0 { 0.0 } else { (longest / STEPS).log2().ceil().exp2() };
+    // An arc of weight 0 gets one step. With whole weights, these must not add up to a whole one.
+    let zeros_weigh = zeros.min(pattern.nodes()) as f64 * step;
+    if graph.is_huge() || step * LEAST_STEPS > finest || (longest > 0.0 && !step.is_normal()) {
+        return Ok(None);
+    }
+    if (step > 1.0 || zeros_weigh >= 1.0) && graph.has_whole_weights() {
+        return Ok(None);
+    }
+    let per_step = if step == 0.0 { 1.0 } else { step.recip() };
+    for weight in reduced.iter_mut().filter(|weight| weight.is_finite()) {
+        *weight = ((*weight * per_step + 0.5) as i64).max(1) as f64;
+    }
+    Ok(Some(reduced))
+}
