@@ -83,8 +83,10 @@ pub(super) unsafe fn floyd_warshall(
 /// The most bytes that [`floyd_warshall`] allocates for one graph. Any plan may end in wide cells,
 /// and a watched solve holds back its predecessors.
 pub(super) fn solve_bytes(level: Level, threads: &Threads, n: usize, predecessors: bool) -> usize {
+    /// The list of failures, and the other small lists of a call.
+    const BOOKKEEPING_BYTES: usize = 4096;
     let trees = TreeBuilder::most_bytes(n, threads.count()) + n * n * size_of::<i32>();
-    WorkingCopy::<f64>::bytes(level, n) + if predecessors { trees } else { 0 }
+    BOOKKEEPING_BYTES + WorkingCopy::<f64>::bytes(level, n) + if predecessors { trees } else { 0 }
 }
 
 /// Writes the distances of each graph that has them to `results`. A lone graph finishes the
