@@ -1,12 +1,13 @@
 //! `ferrokern add`.
 
-use crate::array::{Array, Cells, shape_text};
-use crate::memory::Memory;
-use crate::read::{self, Dialect, Source};
+use crate::array::{is_float, shape_text, to_f64, to_i64};
+use crate::input::{Dialect, Source};
+use crate::output::{self, Draft, Kind, Target};
 use crate::terminal::{self, exact};
-use crate::write::{self, Draft, Kind, Target};
 use anyhow::{Result, ensure};
 use ferrokern::{AddElement, Context};
+use ferrokern_io::write::Element;
+use ferrokern_io::{Array, Cells};
 use std::io::Write;
 
 #[derive(clap::Args)]
@@ -28,7 +29,8 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     ensure!(args.a.path().or(args.b.path()).is_some(), "only one array can be standard input");
     let draft = args.output.as_ref().map(Draft::new).transpose()?;
-    let (a, b) = (read::array(&args.a, args.dialect)?, read::array(&args.b, args.dialect)?);
+    let options = args.dialect.options(context);
+    let (a, b) = (args.a.array(&options)?, args.b.array(&options)?);
     check_alike(&a, &b, args)?;
 
     let sum = Sum { context, shape: &a.shape, draft };
@@ -38,10 +40,8 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         (Cells::I64(a), Cells::I64(b)) => sum.of(a, &b),
         (Cells::F32(a), Cells::F32(b)) => sum.of(a, &b),
         (Cells::F64(a), Cells::F64(b)) => sum.of(a, &b),
-        (a, b) if a.is_float() || b.is_float() => {
-            sum.of(a.to_f64(Memory::available())?, &b.to_f64(Memory::available())?)
-        }
-        (a, b) => sum.of(a.to_i64(Memory::available())?, &b.to_i64(Memory::available())?),
+        (a, b) if is_float(&a) || is_float(&b) => sum.of(to_f64(&a)?, &to_f64(&b)?),
+        (a, b) => sum.of(to_i64(&a)?, &to_i64(&b)?),
     }
 }
 
@@ -80,7 +80,7 @@ struct Sum<'a> {
 }
 
 impl Sum<'_> {
-    fn of<T: AddElement + npyz::AutoSerialize>(self, mut a: Vec<T>, b: &[T]) -> Result<()> {
+    fn of<T: AddElement + Element>(self, mut a: Vec<T>, b: &[T]) -> Result<()> {
         terminal::tell_fallback(&self.context.add_assign(&mut a, b)?);
         let rows = || {
             let rows = a.chunks(self.shape.last().map_or(1, |&columns| columns.max(1)));
@@ -89,7 +89,7 @@ impl Sum<'_> {
         let Some(mut draft) = self.draft else { return Ok(terminal::print(rows())?) };
         draft.write(|kind, out| match kind {
             Kind::Csv => Ok(rows().try_for_each(|row| writeln!(out, "{row}"))?),
-            _ => write::npy(out, self.shape, &a),
+            _ => output::npy(out, self.shape, &a),
         })?;
         draft.finish()
     }

@@ -2,18 +2,19 @@
 
 mod add;
 mod array;
+mod cell;
 mod doctor;
-mod graph;
+mod input;
 mod mean;
 mod memory;
+mod output;
 mod paths;
-mod read;
+mod reading;
 mod terminal;
-mod write;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
-use ferrokern::{Backend, Context};
+use ferrokern::{Backend, Context, ContextBuilder};
 use std::io;
 use std::process::ExitCode;
 
@@ -24,9 +25,32 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
+    #[command(flatten)]
+    hardware: Hardware,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+#[command(next_help_heading = "Back end")]
+struct Hardware {
     /// Where to compute: auto, cpu or cuda [default: $FERROKERN_BACKEND, or auto]
-    #[arg(long, global = true, help_heading = "Back end")]
+    #[arg(long, global = true)]
     backend: Option<Backend>,
+
+    /// Which GPU to use, counted from 0 [default: $FERROKERN_DEVICE, or 0]
+    #[arg(long, global = true, value_name = "N")]
+    device: Option<usize>,
+
+    /// How many CPU threads read and compute [default: $FERROKERN_THREADS, or one for each processor]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<usize>,
+}
+
+impl Hardware {
+    fn context(self) -> ferrokern::Result<Context> {
+        let builder = self.backend.into_iter().fold(Context::builder(), ContextBuilder::backend);
+        let builder = self.device.into_iter().fold(builder, ContextBuilder::device);
+        self.threads.into_iter().fold(builder, ContextBuilder::threads).build()
+    }
 }
 
 #[derive(Subcommand)]
@@ -41,16 +65,12 @@ enum Command {
     Doctor,
 }
 
-fn context(backend: Option<Backend>) -> ferrokern::Result<Context> {
-    backend.into_iter().fold(Context::builder(), |builder, chosen| builder.backend(chosen)).build()
-}
-
-fn run(Cli { command, backend }: Cli) -> Result<()> {
+fn run(Cli { command, hardware }: Cli) -> Result<()> {
     match command {
-        Command::Paths(args) => paths::run(&context(backend)?, &args),
-        Command::Mean(args) => mean::run(&context(backend)?, &args),
-        Command::Add(args) => add::run(&context(backend)?, &args),
-        Command::Doctor => doctor::run(backend),
+        Command::Paths(args) => paths::run(&hardware.context()?, &args),
+        Command::Mean(args) => mean::run(&hardware.context()?, &args),
+        Command::Add(args) => add::run(&hardware.context()?, &args),
+        Command::Doctor => doctor::run(hardware),
     }
 }
 

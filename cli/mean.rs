@@ -1,11 +1,12 @@
 //! `ferrokern mean`.
 
-use crate::array::{Array, Cells, converted, shape_text};
-use crate::memory::{Memory, filled};
-use crate::read::{self, Dialect, Source};
+use crate::array::{converted, shape_text, to_f64};
+use crate::input::{Dialect, Source};
+use crate::memory::filled;
 use crate::terminal::{self, exact};
 use anyhow::{Context as _, Result, bail, ensure};
 use ferrokern::{Context, MatRef, MeanElement, Report};
+use ferrokern_io::{Array, Cells};
 use serde_json::json;
 use std::ops::Range;
 use std::str::FromStr;
@@ -119,8 +120,8 @@ impl Part {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    let Array { shape, cells, row_names, column_names, .. } =
-        read::array(&args.file, args.dialect)?;
+    let Array { shape, cells, row_names, column_names, reading, .. } =
+        args.file.array(&args.dialect.options(context))?;
     let part = Part::new(&shape, args.window.unwrap_or_default())
         .with_context(|| args.file.to_string())?;
 
@@ -133,9 +134,9 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
         Cells::F64(cells) => part.means(context, cells, args.over),
         // The library has no mean of i64, and its sums of i32 are exact.
         Cells::I64(cells) if cells.iter().all(|&cell| i32::try_from(cell).is_ok()) => {
-            part.means(context, &converted(cells, Memory::available(), |it| it as i32)?, args.over)
+            part.means(context, &converted(cells, |it| it as i32)?, args.over)
         }
-        Cells::I64(_) => part.means(context, &cells.to_f64(Memory::available())?, args.over),
+        Cells::I64(_) => part.means(context, &to_f64(&cells)?, args.over),
     }?;
     let seconds = start.elapsed().as_secs_f64();
     terminal::tell_fallback(&report);
@@ -147,6 +148,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
             "mean": if args.over == Over::All { json!(means[0]) } else { json!(means) },
             "backend": report.backend().to_string(),
             "seconds": seconds,
+            "read": {"format": reading.format.to_string(), "left_out": reading.left_out},
         })])?);
     }
     let names = match args.over {

@@ -30,17 +30,6 @@ impl Memory {
         );
         Ok(())
     }
-
-    /// Appends to a list whose final length is not known.
-    pub fn push<T>(self, list: &mut Vec<T>, item: T) -> Result<()> {
-        if list.len() == list.capacity() {
-            let more = list.len().max(64);
-            self.check((list.len() + more) as f64 * size_of::<T>() as f64, || "reading on".into())?;
-            reserve(list, more)?;
-        }
-        list.push(item);
-        Ok(())
-    }
 }
 
 /// Makes room, with an error where `Vec` would abort the process.

@@ -1,6 +1,6 @@
 //! Each operation, for each element type, against a plain loop.
 
-use crate::graph::Cell;
+use crate::cell::Cell;
 use anyhow::{Context as _, Result, bail, ensure};
 use ferrokern::{
     AddElement, Context, MatMut, MatRef, MeanElement, Over, PathOptions, shortest_path,

@@ -2,27 +2,30 @@
 
 mod checks;
 
+use crate::Hardware;
 use crate::memory::readable;
 use crate::terminal::{field, print};
 use anyhow::{Result, ensure};
 use ferrokern::{Backend, Context};
 
 /// Without a GPU the machine is still healthy, unless `cuda` was asked for.
-pub fn run(backend: Option<Backend>) -> Result<()> {
-    let backend = match (backend, std::env::var("FERROKERN_BACKEND")) {
+pub fn run(hardware: Hardware) -> Result<()> {
+    let context = |backend| Hardware { backend: Some(backend), ..hardware }.context();
+    let backend = match (hardware.backend, std::env::var("FERROKERN_BACKEND")) {
         (Some(chosen), _) => chosen,
         (None, Ok(name)) if !name.trim().is_empty() => name.parse()?,
         _ => Backend::Auto,
     };
-    let cpu = crate::context(Some(Backend::Cpu))?;
+    let cpu = context(Backend::Cpu)?;
     print([
         field("ferrokern", env!("CARGO_PKG_VERSION")),
         field("CPU instructions", cpu.cpu_instructions()),
+        field("CPU threads", cpu.threads()),
     ])?;
     let mut failures = examine(&cpu, Backend::Cpu)?;
 
     if backend != Backend::Cpu {
-        match crate::context(Some(Backend::Cuda)) {
+        match context(Backend::Cuda) {
             Ok(gpu) => {
                 describe(&gpu)?;
                 failures += examine(&gpu, Backend::Cuda)?;
@@ -45,6 +48,10 @@ fn describe(gpu: &Context) -> Result<()> {
     Ok(print([
         field("driver", format_args!("CUDA {}", dotted(device.driver_version()))),
         field("GPU", device.name()),
+        field(
+            "GPU number",
+            format_args!("{} ({} found)", gpu.device_ordinal(), ferrokern::gpu_count()),
+        ),
         field("compute capability", dotted(device.compute_capability())),
         field(
             "GPU memory",

@@ -1,6 +1,6 @@
 //! Lists a negative cycle, of which the library names only one vertex.
 
-use crate::graph::Cell;
+use crate::cell::Cell;
 
 /// A negative cycle that `start` reaches, closed and begun at its lowest vertex, with its weight.
 /// `None` if the cycle was negative only by rounding.

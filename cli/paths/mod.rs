@@ -1,15 +1,15 @@
 //! `ferrokern paths`.
 
 mod cycle;
+mod matrix;
 mod save;
 mod solve;
 mod summary;
 
-use crate::graph::{Cell, Graph, Meaning, Precision, Rules};
-use crate::memory::Memory;
-use crate::read::{self, Layout, Source};
+use crate::cell::{Cell, Precision};
+use crate::input::{GraphOptions, Source};
+use crate::output::{Kind, Target};
 use crate::terminal;
-use crate::write::{Kind, Target};
 use anyhow::{Context as _, Result};
 use ferrokern::Context;
 use save::Outputs;
@@ -41,15 +41,16 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    #[command(flatten)]
-    meaning: Meaning,
+    /// The number type to compute in
+    #[arg(long = "type", value_name = "TYPE", value_enum, default_value_t, ignore_case = true)]
+    precision: Precision,
 
     #[command(flatten)]
-    layout: Layout,
+    input: GraphOptions,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
-    match args.meaning.precision {
+    match args.precision {
         Precision::F64 => run_as::<f64>(context, args),
         Precision::F32 => run_as::<f32>(context, args),
         Precision::I32 => run_as::<i32>(context, args),
@@ -59,14 +60,12 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 fn run_as<T: Cell>(context: &Context, args: &Args) -> Result<()> {
     let outputs = Outputs::open(args)?;
     let wants_predecessors = args.from.is_some() || args.predecessors.is_some();
-    // The CPU works on copies, so that it can leave the matrices as they were on an error.
-    let bytes_per_pair = 2 * (size_of::<T>() + usize::from(wants_predecessors) * size_of::<i32>());
-    let rules = Rules { meaning: args.meaning, memory: Memory::available(), bytes_per_pair };
 
     let in_file = || args.file.to_string();
-    let graph: Graph<T> = read::graph(&args.file, &args.layout, &rules)?;
+    let graph = args.file.graph::<T>(&args.input.options(context)?)?;
     let find = |name: &Option<String>| {
-        name.as_ref().map(|name| graph.names.find(name).with_context(in_file)).transpose()
+        let find = |name: &String| graph.names().find(name).map(|vertex| vertex as usize);
+        name.as_ref().map(find).transpose().with_context(in_file)
     };
     let ends = find(&args.from)?.zip(find(&args.to)?);
 

@@ -2,10 +2,11 @@
 
 use super::Args;
 use super::solve::Solution;
-use crate::graph::Cell;
-use crate::terminal::exact;
-use crate::write::{self, Draft, Kind, Target};
+use crate::cell::Cell;
+use crate::output::{self, Draft, Kind, Target};
 use anyhow::{Result, ensure};
+use ferrokern_io::write::{Csv, HeatMap};
+use std::borrow::Cow;
 
 /// Opened before the solve, so that a wrong folder costs no time.
 pub struct Outputs {
@@ -32,22 +33,40 @@ impl Outputs {
     pub fn save<T: Cell>(mut self, solution: &Solution<T>) -> Result<()> {
         let Solution { names, distances, predecessors, .. } = solution;
         let n = names.len();
-        let labels: Vec<_> = names.iter().map(|name| write::spreadsheet_text(name)).collect();
+        let header = || [Cow::from("")].into_iter().chain(names.iter());
         if let Some(draft) = &mut self.distances {
             draft.write(|kind, out| match kind {
-                Kind::Npy => write::npy(out, &[n, n], distances),
-                Kind::Png => write::heat_map(out, n, distances),
-                Kind::Csv => write::labelled_csv(out, &labels, distances, |&cell| {
-                    if cell == T::NO_EDGE { "Inf".into() } else { exact(cell) }
-                }),
+                Kind::Npy => output::npy(out, &[n, n], distances),
+                Kind::Png => {
+                    let mut picture = HeatMap::new(n, n)?;
+                    picture.push(distances)?;
+                    Ok(picture.finish(out)?)
+                }
+                Kind::Csv => {
+                    let mut csv = Csv::new(out);
+                    csv.names(header())?;
+                    names
+                        .iter()
+                        .zip(distances.chunks(n))
+                        .try_for_each(|(name, row)| csv.row([name], row))?;
+                    Ok(csv.finish()?)
+                }
             })?;
         }
         if let Some(draft) = &mut self.predecessors {
+            let name = |&vertex: &i32| {
+                usize::try_from(vertex).ok().and_then(|it| names.get(it)).unwrap_or_default()
+            };
             draft.write(|kind, out| match kind {
-                Kind::Csv => write::labelled_csv(out, &labels, predecessors, |&vertex| {
-                    usize::try_from(vertex).map_or("", |vertex| &labels[vertex])
-                }),
-                _ => write::npy(out, &[n, n], predecessors),
+                Kind::Csv => {
+                    let mut csv = Csv::new(out);
+                    csv.names(header())?;
+                    for (source, row) in names.iter().zip(predecessors.chunks(n)) {
+                        csv.names([source].into_iter().chain(row.iter().map(name)))?;
+                    }
+                    Ok(csv.finish()?)
+                }
+                _ => output::npy(out, &[n, n], predecessors),
             })?;
         }
         self.distances.into_iter().chain(self.predecessors).try_for_each(Draft::finish)

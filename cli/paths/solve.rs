@@ -1,11 +1,13 @@
 //! Runs the solve, with progress, and explains a failure in the file's own names.
 
 use super::cycle::negative_cycle;
-use crate::graph::{Cell, Graph, Names, merge_twins};
+use super::matrix::{Matrix, merge_twins};
+use crate::cell::Cell;
 use crate::memory::filled;
 use crate::terminal::{self, quoted, rounded};
 use anyhow::{Result, anyhow};
 use ferrokern::{Backend, Context, ErrorKind, MatMut, PathOptions};
+use ferrokern_io::{Graph, Names, Reading};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
@@ -17,6 +19,7 @@ const BAR_STEPS: u64 = 1000;
 
 pub struct Solution<T> {
     pub names: Names,
+    pub reading: Reading,
     pub edges: usize,
     pub distances: Vec<T>,
     /// Empty unless they were asked for.
@@ -27,9 +30,11 @@ pub struct Solution<T> {
 
 pub fn solve<T: Cell>(
     context: &Context,
-    mut graph: Graph<T>,
+    graph: Graph<T>,
     wants_predecessors: bool,
 ) -> Result<Solution<T>> {
+    let reading = graph.reading().clone();
+    let mut graph = Matrix::new(context, graph, wants_predecessors)?;
     let (side, edges) = (graph.side(), graph.edges());
     let mut predecessors = Vec::new();
     let mut options = PathOptions::new();
@@ -47,12 +52,20 @@ pub fn solve<T: Cell>(
     let report = outcome.map_err(|error| explain(error, &graph))?;
     terminal::tell_fallback(&report);
 
-    let Graph { names, cells: mut distances, .. } = graph;
-    merge_twins(&mut distances, side, names.len());
+    let Matrix { names, cells: mut distances, no_through } = graph;
+    merge_twins(&mut distances, names.len(), &no_through);
     if wants_predecessors {
-        merge_twins(&mut predecessors, side, names.len());
+        merge_twins(&mut predecessors, names.len(), &no_through);
     }
-    Ok(Solution { names, edges, distances, predecessors, backend: report.backend(), seconds })
+    Ok(Solution {
+        names,
+        reading,
+        edges,
+        distances,
+        predecessors,
+        backend: report.backend(),
+        seconds,
+    })
 }
 
 /// The bar clears itself when the callback is dropped.
@@ -68,7 +81,7 @@ fn progress_bar() -> Result<impl FnMut(f64) -> ControlFlow<()>> {
     })
 }
 
-fn explain<T: Cell>(error: ferrokern::Error, graph: &Graph<T>) -> anyhow::Error {
+fn explain<T: Cell>(error: ferrokern::Error, graph: &Matrix<T>) -> anyhow::Error {
     match (error.kind(), error.vertex(), error.cell()) {
         (ErrorKind::NegativeCycle, Some(vertex), _) => {
             let cycle = match negative_cycle(&graph.cells, graph.side(), vertex) {
@@ -76,14 +89,14 @@ fn explain<T: Cell>(error: ferrokern::Error, graph: &Graph<T>) -> anyhow::Error 
                     let names: Vec<_> = cycle.iter().map(|&vertex| graph.name(vertex)).collect();
                     format!("{} weighs {}", names.join(" -> "), rounded(weight))
                 }
-                None => format!("one through {} rounds to below 0", quoted(graph.name(vertex))),
+                None => format!("one through {} rounds to below 0", quoted(&graph.name(vertex))),
             };
             anyhow!("a negative cycle leaves no shortest paths: {cycle}")
         }
         (ErrorKind::Overflow, _, Some((from, to))) => anyhow!(
             "the distance from {} to {} overflows {}; {}",
-            quoted(graph.name(from)),
-            quoted(graph.name(to)),
+            quoted(&graph.name(from)),
+            quoted(&graph.name(to)),
             std::any::type_name::<T>(),
             if size_of::<T>() < size_of::<f64>() { "use --type f64" } else { "scale the weights" }
         ),

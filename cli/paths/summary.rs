@@ -1,11 +1,13 @@
 //! What `paths` prints.
 
 use super::solve::Solution;
-use crate::graph::Cell;
+use crate::cell::Cell;
+use crate::reading;
 use crate::terminal::{field, rounded};
 use anyhow::Result;
 use ferrokern::shortest_path;
 use serde_json::json;
+use std::borrow::Cow;
 
 pub struct Summary<'a, T> {
     solution: &'a Solution<T>,
@@ -16,21 +18,22 @@ pub struct Summary<'a, T> {
 }
 
 struct Route<'a> {
-    from: &'a str,
-    to: &'a str,
+    from: Cow<'a, str>,
+    to: Cow<'a, str>,
     distance: Option<f64>,
-    path: Option<Vec<&'a str>>,
+    path: Option<Vec<Cow<'a, str>>>,
 }
 
 impl<'a> Route<'a> {
     fn new<T: Cell>(solution: &'a Solution<T>, from: usize, to: usize) -> Result<Self> {
         let Solution { names, distances, predecessors, .. } = solution;
         let path = shortest_path(predecessors, names.len(), from, to)?;
+        let name = |vertex| names.get(vertex).unwrap_or_default();
         Ok(Self {
-            from: &names[from],
-            to: &names[to],
+            from: name(from),
+            to: name(to),
             distance: path.as_ref().map(|_| distances[from * names.len() + to].as_printed()),
-            path: path.map(|path| path.into_iter().map(|vertex| &*names[vertex]).collect()),
+            path: path.map(|path| path.into_iter().map(name).collect()),
         })
     }
 }
@@ -65,6 +68,7 @@ impl<'a, T: Cell> Summary<'a, T> {
             "diameter": self.diameter,
             "backend": self.solution.backend.to_string(),
             "seconds": self.solution.seconds,
+            "read": reading::json(&self.solution.reading),
         });
         if let Some(route) = &self.route {
             object["distance"] = json!(route.distance);
@@ -74,15 +78,16 @@ impl<'a, T: Cell> Summary<'a, T> {
     }
 
     pub fn lines(&self) -> Vec<String> {
-        let Solution { names, edges, backend, seconds, .. } = self.solution;
-        let mut lines = vec![
-            field("vertices", format_args!("{} ({})", names.len(), names.sample())),
+        let Solution { names, reading, edges, backend, seconds, .. } = self.solution;
+        let mut lines = reading::lines(reading);
+        lines.extend([
+            field("vertices", format_args!("{} ({names})", names.len())),
             field("edges", edges),
             field("unreachable pairs", self.unreachable_pairs),
             field("distance sum", rounded(self.distance_sum)),
             field("diameter", rounded(self.diameter)),
             field("solved on", format_args!("{backend} in {seconds:.3} s")),
-        ];
+        ]);
         match &self.route {
             Some(Route { distance: Some(distance), path: Some(path), .. }) => {
                 lines.push(field("distance", rounded(*distance)));

@@ -46,7 +46,7 @@ fn names_are_left_out_of_a_mean_and_printed_beside_it() {
     assert_eq!(mean("who,x,remark\nann,1,ok\nbob,3,\n", "--json").noted("column 3")["mean"], 2.0);
 
     let years = "town,2023,2024\nAlba,1,5\n";
-    mean(years, "--json").noted("--header yes");
+    assert_eq!(mean(years, "--json").noted("--header no")["mean"], 3.0);
     assert_eq!(mean(years, "--header yes").quiet(), "3\n");
 }
 

@@ -117,9 +117,3 @@ fn a_bad_row_is_refused_with_its_line() {
     paths("from,to,w\n", "").fails(&["no edge"]);
     paths("", "").fails(&["standard input", "no data"]);
 }
-
-#[test]
-fn too_many_vertices_are_refused_before_the_end() {
-    let file: String = (0..210_000).map(|edge| format!("{edge} -{edge}1\n")).collect();
-    paths(file, "").fails(&["line 200000", "TB of memory"]);
-}

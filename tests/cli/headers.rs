@@ -73,13 +73,13 @@ fn a_file_must_hold_the_arcs_that_it_promises() {
 }
 
 #[test]
-fn four_billion_vertices_are_refused_with_the_memory_needed() {
+fn four_billion_vertices_are_refused_with_the_limit() {
     for file in [
         mtx("coordinate pattern general", "4000000000 4000000000 1\n1 2\n"),
         "p sp 4000000000 1\na 1 2 1\n".into(),
         tntp(4_000_000_000, 1, 1, &[(1, 2, 1.0)]),
     ] {
-        paths(file, "").fails(&["4000000000 vertices would need 256.0 EB of memory"]);
+        paths(file, "").fails(&["4000000000 vertices are more than the limit"]);
     }
 }
 

@@ -96,13 +96,13 @@ fn npy_in_either_order_and_endianness() {
 
 #[test]
 fn bad_npy_is_refused() {
-    let file = npy("<f8", Order::Fortran, &[2, 2], &[0.0, f64::NAN, 1.0, 0.0]);
-    paths(&file, "").fails(&["row 1, column 0", "NaN"]);
+    let file = npy("<f8", Order::Fortran, &[2, 2], &[0.0, -INF, 1.0, 0.0]);
+    paths(&file, "").fails(&["row 1, column 0", "-Inf"]);
     paths(&file[..file.len() - 30], "").fails(&["ends before"]);
     paths(&file[..20], "").fails(&["header is damaged"]);
     paths(npy("<U1", Order::C, &[1, 1], &["a"]), "").fails(&["<U1", "float64"]);
 
     let header = "{'descr':'<f8','fortran_order':False,'shape':(8000000000,8000000000)}\n";
     let huge = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
-    paths(huge, "").fails(&["8000000000 vertices would need"]);
+    paths(huge, "").fails(&["8000000000 vertices are more than the limit"]);
 }

@@ -11,6 +11,9 @@ fn the_summary_of_the_first_example() {
     let lines: Vec<_> =
         printed.lines().filter(|line| !line.starts_with("solved on          cpu")).collect();
     let expected = [
+        "format             mtx",
+        "direction          both ways",
+        "weights            the file's values",
         "vertices           12 (1, 2, ..., 12)",
         "edges              36",
         "unreachable pairs  0",
@@ -28,6 +31,10 @@ fn json_has_exactly_the_documented_keys() {
     let mut expected = json!({
         "vertices": 3, "edges": 2, "unreachable_pairs": 3, "distance_sum": 5.0, "diameter": 2.5,
         "backend": "cpu",
+        "read": {
+            "format": "edges", "from": "column 1", "to": "column 2", "weight": "column 3",
+            "left_out": [], "direction": "one way",
+        },
     });
     let timeless = |options: &str| {
         let mut object = paths(file, &format!("--backend cpu {options}")).json();

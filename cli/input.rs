@@ -1,0 +1,231 @@
+//! The files that are read, and the options that say how.
+
+use crate::memory::Memory;
+use crate::terminal;
+use anyhow::{Result, ensure};
+use clap::builder::{BoolishValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use ferrokern::Context;
+use ferrokern_io::{Array, DecimalMark, Format, Graph, Options, Reading, Separator, Weight};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::{fmt, io};
+
+/// A file named on the command line, or standard input.
+#[derive(Clone, Debug)]
+pub struct Source(PathBuf);
+
+impl From<OsString> for Source {
+    fn from(path: OsString) -> Self {
+        Self(path.into())
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path().unwrap_or(Path::new("standard input")).display().fmt(formatter)
+    }
+}
+
+impl Source {
+    /// `None` for standard input.
+    pub fn path(&self) -> Option<&Path> {
+        (self.0 != Path::new("-")).then_some(&self.0)
+    }
+
+    pub fn open(&self) -> ferrokern_io::Source {
+        match self.path() {
+            Some(path) => ferrokern_io::Source::file(path),
+            None => ferrokern_io::Source::stream(&self.to_string(), io::stdin()),
+        }
+    }
+
+    pub fn graph<T: Weight>(&self, options: &Options) -> Result<Graph<T>> {
+        let graph = ferrokern_io::read_graph(self.open(), options)?;
+        self.tell_notes(graph.reading());
+        Ok(graph)
+    }
+
+    pub fn array(&self, options: &Options) -> Result<Array> {
+        let array = ferrokern_io::read_array(self.open(), options)?;
+        self.tell_notes(&array.reading);
+        Ok(array)
+    }
+
+    pub fn tell_notes(&self, reading: &Reading) {
+        reading
+            .notes
+            .iter()
+            .for_each(|note| terminal::tell("note", format_args!("{self}: {note}")));
+    }
+}
+
+/// The options that say how delimited text is written.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Reading text (told from the content by default)")]
+pub struct Dialect {
+    /// What separates the cells of a row; blank is any run of spaces and tabs
+    #[arg(long, ignore_case = true, value_parser = one_of::<Separator>(Separator::NAMES))]
+    separator: Option<Separator>,
+
+    /// Whether the first row is a header: the names of the columns, or counts
+    #[arg(long, value_name = "yes|no", hide_possible_values = true)]
+    #[arg(value_parser = BoolishValueParser::new())]
+    header: Option<bool>,
+
+    /// The decimal mark
+    #[arg(long, value_name = "MARK", ignore_case = true)]
+    #[arg(value_parser = one_of::<DecimalMark>(DecimalMark::NAMES))]
+    decimal: Option<DecimalMark>,
+
+    /// The text's encoding, such as latin1 or shift_jis [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+impl Dialect {
+    pub fn options(&self, context: &Context) -> Options {
+        let mut options = Options::default();
+        (options.separator, options.header, options.decimal) =
+            (self.separator, self.header, self.decimal);
+        options.encoding = self.encoding.clone();
+        options.threads = context.threads();
+        options.memory_limit = Some(Memory::available().bytes);
+        options
+    }
+}
+
+/// The options that say how a network's file is laid out, and what it means.
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Reading the network")]
+pub struct GraphOptions {
+    /// The file's format [default: told from its content]
+    #[arg(long, value_name = "F", ignore_case = true, value_parser = formats())]
+    format: Option<Format>,
+
+    /// The columns of an edge list or a TNTP file, by name or by number from 1
+    #[arg(long, value_name = "FROM,TO[,WEIGHT]")]
+    columns: Option<Columns>,
+
+    /// The column of the weights, by name or by number from 1
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+
+    /// Give every edge the weight 1, to count hops
+    #[arg(long)]
+    unweighted: bool,
+
+    /// Let every edge run both ways, whatever the file states
+    #[arg(long)]
+    undirected: bool,
+
+    /// Let every edge run one way, whatever the file states
+    #[arg(long, conflicts_with = "undirected")]
+    directed: bool,
+
+    /// Read this weight as "no edge": a number such as 9999, a word such as NA, or "empty"
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    no_edge: Vec<String>,
+
+    /// The same as --no-edge 0
+    #[arg(long)]
+    zero_is_no_edge: bool,
+
+    /// Vertices of an edge list that may have no edge: names or ranges (1-38,40), or @FILE
+    #[arg(long, value_name = "LIST")]
+    vertices: Option<String>,
+
+    /// Make one vertex of names that differ only in case, width, leading zeros or a final period
+    #[arg(long)]
+    merge_similar_names: bool,
+
+    #[command(flatten)]
+    pub dialect: Dialect,
+}
+
+impl GraphOptions {
+    pub fn options(&self, context: &Context) -> Result<Options> {
+        let mut options = self.dialect.options(context);
+        options.format = self.format;
+        options.columns = self.columns.clone().map_or(Vec::new(), |Columns(columns)| columns);
+        options.weight = self.weight.clone();
+        options.unweighted = self.unweighted;
+        options.directed = (self.directed || self.undirected).then_some(self.directed);
+        options.no_edge = self.no_edge.clone();
+        options.no_edge.extend(self.zero_is_no_edge.then(|| "0".into()));
+        options.merge_similar_names = self.merge_similar_names;
+        if let Some(list) = &self.vertices {
+            options.vertices = listed_names(list, &options)?;
+        }
+        Ok(options)
+    }
+}
+
+/// A file has a name in each row. Otherwise commas part the names, and `3-5` is 3, 4 and 5.
+fn listed_names(list: &str, options: &Options) -> Result<Vec<String>> {
+    const LONGEST_LIST: u64 = 1 << 22;
+    if let Some(path) = list.strip_prefix('@') {
+        let mut plain = Options::default();
+        (plain.encoding, plain.separator) = (options.encoding.clone(), Some(Separator::Tab));
+        let rows = ferrokern_io::read_rows(ferrokern_io::Source::file(path), &plain)?;
+        return Ok(rows
+            .into_iter()
+            .flat_map(|(_, cells)| cells)
+            .filter(|it| !it.is_empty())
+            .collect());
+    }
+    let mut names = Vec::new();
+    for item in list.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+        let ends = item
+            .split_once('-')
+            .and_then(|(a, b)| Some((a.trim().parse().ok()?, b.trim().parse().ok()?)));
+        let Some((first, last)): Option<(u64, u64)> = ends else {
+            names.push(item.into());
+            continue;
+        };
+        ensure!(first <= last, "--vertices: the range {item} runs backwards");
+        let room = LONGEST_LIST.saturating_sub(names.len() as u64);
+        ensure!(
+            last - first < room,
+            "--vertices lists more than the limit of {LONGEST_LIST} vertices"
+        );
+        names.extend((first..=last).map(|number| number.to_string()));
+    }
+    Ok(names)
+}
+
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = ferrokern_io::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
+/// DIMACS also goes by its extension.
+fn formats() -> impl TypedValueParser<Value = Format> {
+    let value = |&name| PossibleValue::new(name).aliases((name == "dimacs").then_some("gr"));
+    let parse = |name: String| {
+        if name.eq_ignore_ascii_case("gr") { Ok(Format::Dimacs) } else { name.parse() }
+    };
+    PossibleValuesParser::new(Format::NAMES.iter().map(value)).try_map(parse)
+}
+
+/// The value of `--columns`.
+#[derive(Clone, Debug)]
+struct Columns(Vec<String>);
+
+impl FromStr for Columns {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let columns: Vec<_> = text.split(',').map(|column| column.trim().to_owned()).collect();
+        let is_sound = |(index, column): (usize, &String)| {
+            !column.is_empty() && column != "0" && !columns[..index].contains(column)
+        };
+        if matches!(columns.len(), 2 | 3) && columns.iter().enumerate().all(is_sound) {
+            Ok(Self(columns))
+        } else {
+            Err("give two or three different columns, by name or by number from 1")
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Says how a network's file was read, so that no guess is hidden.
+
+use crate::terminal::{field, quoted};
+use ferrokern_io::{Direction, Reading};
+use serde_json::{Value, json};
+
+fn direction(reading: &Reading) -> &'static str {
+    match reading.direction {
+        Direction::OneWay => "one way",
+        Direction::BothWays => "both ways",
+        _ => "by row",
+    }
+}
+
+pub fn json(reading: &Reading) -> Value {
+    json!({
+        "format": reading.format.to_string(),
+        "from": reading.from,
+        "to": reading.to,
+        "weight": reading.weight,
+        "left_out": reading.left_out,
+        "direction": direction(reading),
+    })
+}
+
+pub fn lines(reading: &Reading) -> Vec<String> {
+    let Reading { format, from, to, weight, left_out, .. } = reading;
+    let weight =
+        weight.as_deref().map_or("every weight 1".into(), |it| format!("weight {}", quoted(it)));
+    let mut lines = vec![field("format", format), field("direction", direction(reading))];
+    lines.push(match from.as_ref().zip(to.as_ref()) {
+        Some((from, to)) => {
+            field("columns", format_args!("from {}, to {}, {weight}", quoted(from), quoted(to)))
+        }
+        None => {
+            field("weights", if reading.weight.is_some() { "the file's values" } else { "all 1" })
+        }
+    });
+    if from.is_some() && !left_out.is_empty() {
+        let names: Vec<_> = left_out.iter().map(|name| quoted(name)).collect();
+        lines.push(field("left out", names.join(", ")));
+    }
+    lines
+}

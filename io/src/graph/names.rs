@@ -1,0 +1,190 @@
+//! The file's own names for its vertices.
+
+use crate::error::{Result, ensure, error, quoted};
+use crate::memory::{collect, grow, push_text};
+use crate::number::whole;
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::BuildHasher;
+use unicode_normalization::UnicodeNormalization;
+
+/// Predecessors are `i32`.
+pub const MOST_VERTICES: usize = i32::MAX as usize;
+
+/// A name for each vertex. It prints enough of them to show how they are spelled or counted.
+#[derive(Clone, Debug)]
+pub struct Names(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Counted {
+        first: u64,
+        count: usize,
+    },
+    /// In rising order.
+    Numbers(Vec<u64>),
+    Words(Words),
+}
+
+#[derive(Clone, Debug)]
+struct Words {
+    /// The names back to back, and where each ends.
+    text: String,
+    ends: Vec<usize>,
+    /// The vertices in order, each under the hash of its name's likeness in the high half.
+    index: Vec<u64>,
+}
+
+impl Names {
+    /// The number of vertices.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Kind::Counted { count, .. } => *count,
+            Kind::Numbers(numbers) => numbers.len(),
+            Kind::Words(words) => words.ends.len(),
+        }
+    }
+
+    /// Whether there is no vertex.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The name of a vertex, or `None` if there is no such vertex.
+    pub fn get(&self, vertex: usize) -> Option<Cow<'_, str>> {
+        (vertex < self.len()).then(|| self.name(vertex))
+    }
+
+    /// The names in the order of the vertices.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Cow<'_, str>> + Clone {
+        (0..self.len()).map(|vertex| self.name(vertex))
+    }
+
+    /// The vertex of this name, or else the only one whose name differs from it just in case, width,
+    /// leading zeros or a final period. It takes logarithmic time.
+    pub fn find(&self, name: &str) -> Result<u32> {
+        let (spelling, wanted) = (normalized(name), likeness(name));
+        let found = match &self.0 {
+            Kind::Words(Words { index, .. }) => {
+                let hash = hash_of(&wanted);
+                let start = index.partition_point(|entry| entry >> 32 < hash);
+                let run = index[start..].iter().take_while(|&entry| entry >> 32 == hash);
+                let vertices = run.map(|&entry| entry as u32);
+                let mut similar =
+                    vertices.clone().filter(|&it| likeness(&self.name(it as usize)) == wanted);
+                let exact = vertices.clone().find(|&it| self.name(it as usize) == spelling);
+                exact.or_else(|| similar.next().filter(|_| similar.next().is_none()))
+            }
+            _ => whole(&wanted).and_then(|number| self.numbered(number.try_into().ok()?)),
+        };
+        found.ok_or_else(|| {
+            error!(Invalid, "there is no vertex {}; the vertices are {self}", quoted(name))
+        })
+    }
+
+    pub(crate) fn counted(first: u64, count: usize) -> Result<Self> {
+        ensure!(count > 0, Invalid, "the graph has no vertices");
+        ensure!(
+            count <= MOST_VERTICES,
+            TooLarge,
+            "{count} vertices are more than the limit of {MOST_VERTICES}"
+        );
+        Ok(Self(Kind::Counted { first, count }))
+    }
+
+    /// From different numbers in rising order.
+    pub(crate) fn numbers(numbers: Vec<u64>) -> Self {
+        Self(match numbers[..] {
+            [first, .., last] if last - first == numbers.len() as u64 - 1 => {
+                Kind::Counted { first, count: numbers.len() }
+            }
+            _ => Kind::Numbers(numbers),
+        })
+    }
+
+    pub(crate) fn words(names: impl Iterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let (mut text, mut ends) = (String::new(), Vec::new());
+        for name in names {
+            push_text(&mut text, name.as_ref())?;
+            grow(&mut ends, 1)?;
+            ends.push(text.len());
+        }
+        let entry = |vertex| hash_of(&likeness(word(&text, &ends, vertex))) << 32 | vertex as u64;
+        let mut index = collect((0..ends.len()).map(entry))?;
+        index.sort_unstable();
+        Ok(Self(Kind::Words(Words { text, ends, index })))
+    }
+
+    pub(crate) fn name(&self, vertex: usize) -> Cow<'_, str> {
+        match &self.0 {
+            Kind::Words(Words { text, ends, .. }) => word(text, ends, vertex).into(),
+            _ => self.number(vertex).unwrap_or_default().to_string().into(),
+        }
+    }
+
+    /// The number that names a vertex, if all names are plain whole numbers.
+    pub(crate) fn number(&self, vertex: usize) -> Option<u64> {
+        match &self.0 {
+            Kind::Counted { first, .. } => Some(first + vertex as u64),
+            Kind::Numbers(numbers) => Some(numbers[vertex]),
+            Kind::Words(_) => None,
+        }
+    }
+
+    /// The reverse of [`Self::number`].
+    pub(crate) fn numbered(&self, number: u64) -> Option<u32> {
+        match &self.0 {
+            Kind::Counted { first, count } => {
+                number.checked_sub(*first).filter(|&it| it < *count as u64).map(|it| it as u32)
+            }
+            Kind::Numbers(numbers) => numbers.binary_search(&number).ok().map(|it| it as u32),
+            Kind::Words(_) => None,
+        }
+    }
+
+    /// Groups of vertices in rising order, such that similar names are in one group.
+    pub(crate) fn maybe_similar(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {
+        let index = if let Kind::Words(words) = &self.0 { &words.index[..] } else { &[] };
+        let groups = index.chunk_by(|a, b| a >> 32 == b >> 32).filter(|group| group.len() > 1);
+        groups.map(|group| group.iter().map(|&entry| entry as u32 as usize))
+    }
+}
+
+impl fmt::Display for Names {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.len() < 5 {
+            return formatter.write_str(&self.iter().collect::<Vec<_>>().join(", "));
+        }
+        write!(formatter, "{}, {}, ..., {}", self.name(0), self.name(1), self.name(self.len() - 1))
+    }
+}
+
+fn word<'a>(text: &'a str, ends: &[usize], vertex: usize) -> &'a str {
+    &text[vertex.checked_sub(1).map_or(0, |before| ends[before])..ends[vertex]]
+}
+
+fn hash_of(likeness: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(likeness) >> 32
+}
+
+/// One spelling for what is the same text: an accent may be stored apart from its letter, and a
+/// pasted space may be a no-break one.
+pub fn normalized(name: &str) -> Cow<'_, str> {
+    let name = name.trim();
+    if name.is_ascii() {
+        return name.into();
+    }
+    name.nfc().map(|c| if matches!(c, '\u{a0}' | '\u{202f}') { ' ' } else { c }).collect()
+}
+
+/// What names that are probably meant to be the same have in common.
+pub fn likeness(name: &str) -> String {
+    let name = name.trim();
+    let mut name = if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().collect::<String>().to_lowercase()
+    };
+    name.truncate(name.strip_suffix('.').unwrap_or(&name).len());
+    name.parse::<i128>().map_or(name, |number| number.to_string())
+}

@@ -1,0 +1,44 @@
+//! Reads networks, demand tables and arrays from the files that people have, and writes results.
+//!
+//! The format is told from the content. Where a file can be read in two ways, the reader stops with
+//! an [`ErrorKind::Ambiguous`] that names the option which settles it. Messages spell options as the
+//! `ferrokern` command does: `--header yes` is [`Options::header`].
+//!
+//! ```
+//! use ferrokern_io::{Graph, Options, Source, read_graph};
+//!
+//! let file = "from,to,minutes\nAlba,Brae,4\nBrae,Cove,3\n";
+//! let source = Source::stream("ferries.csv", file.as_bytes());
+//! let graph: Graph<f32> = read_graph(source, &Options::default())?;
+//! assert_eq!((graph.tails(), graph.heads()), (&[0, 1][..], &[1, 2][..]));
+//! assert_eq!(graph.weights(), [4.0, 3.0]);
+//! assert_eq!(graph.names().find("Cove")?, 2);
+//! assert_eq!(graph.reading().weight.as_deref(), Some("minutes"));
+//! # Ok::<(), ferrokern_io::Error>(())
+//! ```
+
+mod array;
+#[doc(hidden)]
+pub mod cells;
+mod demand;
+mod error;
+mod formats;
+mod graph;
+mod memory;
+mod number;
+mod options;
+mod read;
+mod reading;
+mod source;
+mod table;
+mod text;
+pub mod write;
+
+pub use array::{Array, Cells};
+pub use demand::Demand;
+pub use error::{Error, ErrorKind, Result};
+pub use graph::{Graph, Names, Weight};
+pub use options::{DecimalMark, Format, Options, Separator};
+pub use read::{read_array, read_demand, read_graph, read_rows};
+pub use reading::{Direction, Reading};
+pub use source::Source;

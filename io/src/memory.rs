@@ -1,0 +1,66 @@
+//! Allocation that fails with an error, where `Vec` would abort the process.
+
+use crate::error::{Error, Result, ensure, error};
+
+/// The bytes that one reading may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory(pub Option<u64>);
+
+impl Memory {
+    /// Sizes are floats because a header can promise more than any integer holds.
+    pub fn check(self, needed: f64, what: impl FnOnce() -> String) -> Result<()> {
+        let available = self.0.unwrap_or(isize::MAX as u64) as f64;
+        ensure!(
+            needed <= available,
+            TooLarge,
+            "{} would need {:.1} MB of memory, but {:.1} MB is available",
+            what(),
+            needed / 1e6,
+            available / 1e6
+        );
+        Ok(())
+    }
+
+    /// Makes room in a list whose final length is not known.
+    pub fn grow<T>(self, list: &mut Vec<T>, more: usize) -> Result<()> {
+        self.check((list.len() + more) as f64 * size_of::<T>() as f64, || "reading on".into())?;
+        grow(list, more)
+    }
+}
+
+pub fn out_of_memory(bytes: f64) -> Error {
+    error!(TooLarge, "out of memory: {:.1} MB more is needed", bytes / 1e6)
+}
+
+/// Grows by half at least, so that appending takes linear time.
+pub fn grow<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
+    if list.capacity() - list.len() >= more {
+        return Ok(());
+    }
+    let more = more.max(list.len() / 2);
+    list.try_reserve_exact(more).map_err(|_| out_of_memory(more as f64 * size_of::<T>() as f64))
+}
+
+/// Moves all of `part` to the end of `list`.
+pub fn append<T>(list: &mut Vec<T>, part: &mut Vec<T>) -> Result<()> {
+    grow(list, part.len())?;
+    list.append(part);
+    Ok(())
+}
+
+pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut list = Vec::new();
+    grow(&mut list, items.len())?;
+    list.extend(items);
+    Ok(list)
+}
+
+pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    collect(std::iter::repeat_n(value, len))
+}
+
+pub fn push_text(text: &mut String, more: &str) -> Result<()> {
+    text.try_reserve(more.len()).map_err(|_| out_of_memory((text.len() + more.len()) as f64))?;
+    text.push_str(more);
+    Ok(())
+}

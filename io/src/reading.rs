@@ -1,0 +1,52 @@
+//! The account of how a file was read.
+
+use crate::options::Format;
+
+/// How a file was read, so that no guess is hidden.
+///
+/// A column has the name that its header gives it, or else one such as `column 3`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The file's format.
+    pub format: Format,
+    /// The column of the vertices that edges leave, in a format that has columns.
+    pub from: Option<String>,
+    /// The column of the vertices that edges enter, in a format that has columns.
+    pub to: Option<String>,
+    /// The column of the weights, or `value` in a format without columns. With `None` every edge
+    /// weighs 1.
+    pub weight: Option<String>,
+    /// The columns that were not used.
+    pub left_out: Vec<String>,
+    /// Which way the edges run.
+    pub direction: Direction,
+    /// What the user should be told: readings that are likely, but not sure.
+    pub notes: Vec<String>,
+}
+
+/// Which way the edges of a file run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Direction {
+    /// From the first vertex to the second.
+    OneWay,
+    /// Both ways.
+    BothWays,
+    /// Some one way and some both, as their rows state.
+    ByRow,
+}
+
+impl Reading {
+    pub(crate) fn new(format: Format) -> Self {
+        Self {
+            format,
+            from: None,
+            to: None,
+            weight: Some("value".into()),
+            left_out: Vec::new(),
+            direction: Direction::OneWay,
+            notes: Vec::new(),
+        }
+    }
+}

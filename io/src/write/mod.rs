@@ -1,0 +1,20 @@
+//! Writes results a row at a time, so that no more than a row need be in memory.
+//!
+//! ```
+//! let mut file = Vec::new();
+//! let mut csv = ferrokern_io::write::Csv::new(&mut file);
+//! csv.names(["", "Alba", "=Brae"])?;
+//! csv.row(["Alba"], &[0.0, f64::INFINITY])?;
+//! csv.finish()?;
+//! assert_eq!(file, b",Alba,'=Brae\nAlba,0,Inf\n");
+//! # Ok::<(), ferrokern_io::Error>(())
+//! ```
+
+mod csv;
+mod heat_map;
+mod npy;
+
+pub use csv::Csv;
+pub(crate) use csv::unguarded;
+pub use heat_map::HeatMap;
+pub use npy::{Element, Npy};
