@@ -6,7 +6,7 @@ use crate::dispatch::Dispatcher;
 use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
 use crate::host_copy::{HostMatrix, copy_transposed};
-use crate::mean::Over;
+use crate::mean::{MeanOptions, Over, WeightedMean};
 use crate::paths::{BatchReport, Graphs, PathOptions, Product};
 use crate::raw::{Addition, RawMatrix};
 use crate::settings::ContextBuilder;
@@ -128,6 +128,39 @@ impl Context {
         let over = if matrix.raw.transposed { over.transposed() } else { over };
         // SAFETY: the view lends its memory, and the shapes are checked.
         unsafe { self.0.mean(matrix.raw.stored, over, out) }
+    }
+
+    /// As [`Self::mean`], with weights or of the finite cells alone. Where no cell counts, the mean
+    /// is NaN.
+    ///
+    /// A mean is within 1e-12 of the exact one, relative to the weighted mean of the magnitudes.
+    ///
+    /// ```
+    /// use ferrokern::{Context, MatRef, MeanOptions, Over};
+    ///
+    /// let minutes = MatRef::new(&[10.0, 20.0, f32::INFINITY], 1, 3)?;
+    /// let (trips, mut mean, mut made) = ([30, 10, 5], [0.0], [0.0]);
+    /// let options = MeanOptions::new().weights(&trips[..]).finite_only(true).counted(&mut made);
+    /// Context::new()?.mean_with(minutes, Over::All, &mut mean, options)?;
+    /// assert_eq!((mean, made), ([12.5], [40.0]));
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
+    pub fn mean_with<T: MeanElement>(
+        &self,
+        matrix: MatRef<'_, T>,
+        over: Over,
+        out: &mut [f64],
+        options: MeanOptions<'_>,
+    ) -> Result<Report> {
+        let MeanOptions { weights, finite_only, counted } = options;
+        let counted = counted.map(|counted| RawMatrix::of_slice(&raw mut *counted));
+        let means = RawMatrix::of_slice(&raw mut *out);
+        let mean = WeightedMean::new(matrix.raw, weights, finite_only, over, means, counted)?;
+        if mean.is_plain() {
+            return self.mean(matrix, over, out);
+        }
+        // SAFETY: the views and the slices lend their memory.
+        unsafe { self.0.weighted_mean(&mean) }
     }
 
     /// The min-plus product: `c[i][j] = min(c[i][j], a[i][k] + b[k][j])` over every `k`.

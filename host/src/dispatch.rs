@@ -8,7 +8,7 @@ use crate::cpu;
 use crate::cuda::{Device, offload};
 use crate::element::Scalar;
 use crate::error::{Error, ErrorKind, Result};
-use crate::mean::Over;
+use crate::mean::{Over, WeightedMean};
 use crate::paths::{Failure, Graphs, PathOptions, Product};
 use crate::raw::{Addition, RawMatrix};
 use crate::settings::Settings;
@@ -81,6 +81,19 @@ impl Dispatcher {
         }
         // SAFETY: the caller's promise.
         unsafe { cpu::mean(&self.threads, matrix, over, out) }.map(|()| Report::cpu(None))
+    }
+
+    /// # Safety
+    ///
+    /// The inputs may be read, and the outputs read and written.
+    pub unsafe fn weighted_mean(&self, mean: &WeightedMean) -> Result<Report> {
+        #[cfg(feature = "cuda")]
+        if self.settings.backend == Backend::Cuda {
+            // SAFETY: the caller's promise.
+            return unsafe { offload::weighted_mean(self.device()?, mean) }.map(|()| Report::GPU);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { cpu::weighted_mean(&self.threads, mean) }.map(|()| Report::cpu(None))
     }
 
     /// # Safety

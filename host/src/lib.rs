@@ -49,7 +49,7 @@ pub use backend::{Backend, Report};
 pub use context::{Context, gpu_count};
 pub use element::{AddElement, Element, MeanElement, Weight};
 pub use error::{Error, ErrorKind, Result};
-pub use mean::Over;
+pub use mean::{MeanOptions, Over};
 pub use network::{Method, Network, Query};
 pub use paths::{BatchReport, PathOptions, shortest_path};
 pub use queries::{DemandStatistics, Route, Rows, SourceStatistics, Statistics, Within};

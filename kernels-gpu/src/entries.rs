@@ -3,6 +3,7 @@
 
 use crate::add::Add;
 use crate::kernel::{Handle, Kernel, Spec};
+use crate::mean::weighted;
 use crate::mean::{columns::Columns, finish::Finish, rows::Rows, short_rows::ShortRows};
 use crate::paths::blocked::Blocked;
 use crate::paths::narrow::{Pack, Unpack};
@@ -68,6 +69,12 @@ entries! {
     MEAN_FINISH_I32 = Finish<i32>;
     MEAN_FINISH_F32 = Finish<f32>;
     MEAN_FINISH_F64 = Finish<f64>;
+    MEAN_WEIGHTED_U8 = weighted::lines::Lines<u8>;
+    MEAN_WEIGHTED_U16 = weighted::lines::Lines<u16>;
+    MEAN_WEIGHTED_I32 = weighted::lines::Lines<i32>;
+    MEAN_WEIGHTED_F32 = weighted::lines::Lines<f32>;
+    MEAN_WEIGHTED_F64 = weighted::lines::Lines<f64>;
+    MEAN_WEIGHTED_FINISH = weighted::finish::Finish;
 
     SMALL_16_I32 = Graph16<NonNegativeI32>;
     SMALL_32_I32 = Graph32<NonNegativeI32>;

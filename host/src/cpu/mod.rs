@@ -14,7 +14,7 @@ mod rows;
 mod tests;
 
 use crate::error::Result;
-use crate::mean::Over;
+use crate::mean::{Over, WeightedMean};
 use crate::paths::{Failure, Graphs, Product, Progress};
 use crate::raw::{Addition, RawMatrix};
 use crate::threads::Threads;
@@ -52,6 +52,16 @@ pub(crate) unsafe fn mean(
 ) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { mean::mean(Level::new(), threads, matrix, over, out) }
+}
+
+/// After an `Err`, the outputs are as they were.
+///
+/// # Safety
+///
+/// The inputs are live host memory, and nothing else uses the outputs.
+pub(crate) unsafe fn weighted_mean(threads: &Threads, mean: &WeightedMean) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { mean::weighted::weighted_mean(Level::new(), threads, mean) }
 }
 
 /// Solves each graph in place. A graph that fails is left as it was, and after an `Err` all are.

@@ -55,6 +55,7 @@ mod stream;
 mod transfer;
 mod usage;
 mod view;
+mod weighted_mean;
 
 pub use buffer::{Buffer, Matrix};
 pub use device::Device;
@@ -63,3 +64,4 @@ pub use paths::PathOptions;
 pub(crate) use staging::STAGED_FROM_BYTES;
 pub use stream::Stream;
 pub use view::{MatMut, MatRef};
+pub use weighted_mean::MeanOptions;

@@ -8,7 +8,7 @@ use super::scratch::Lease;
 use super::staging::staging_bytes;
 use crate::element::Scalar;
 use crate::error::Result;
-use crate::mean::Over;
+use crate::mean::{Over, WeightedMean};
 use crate::paths::{Failure, Graphs, Product, Progress};
 use crate::raw::{Addition, RawMatrix};
 use crate::threads::Threads;
@@ -115,6 +115,35 @@ pub unsafe fn mean(
             matrix.upload()?;
             backup.take_during(|| gpu.mean(queue, matrix.device, over, out.device.address()))?;
             out.download()
+        })
+    }
+}
+
+/// # Safety
+///
+/// The inputs may be read, and the outputs read and written.
+pub unsafe fn weighted_mean(Device(gpu): &Device, host: &WeightedMean) -> Result<()> {
+    let outputs: Vec<_> = [host.out].into_iter().chain(host.counted).collect();
+    // SAFETY: as in `add`.
+    unsafe {
+        gpu.run_or_restore(&outputs, |queue, backup| {
+            let mirror = |host| Mirror::new(gpu, queue, host);
+            let upload = |input: Oriented| -> Result<_> {
+                let mirror = mirror(input.stored)?;
+                mirror.upload()?;
+                Ok((Oriented { stored: mirror.device, ..input }, mirror))
+            };
+            let (matrix, weights) = (upload(host.matrix)?, host.weights.map(upload).transpose()?);
+            let (out, counted) = (mirror(host.out)?, host.counted.map(mirror).transpose()?);
+            let resident = WeightedMean {
+                matrix: matrix.0,
+                weights: weights.as_ref().map(|weights| weights.0),
+                out: out.device,
+                counted: counted.as_ref().map(|counted| counted.device),
+                ..*host
+            };
+            backup.take_during(|| gpu.weighted_mean(queue, &resident))?;
+            [&out].into_iter().chain(&counted).try_for_each(|output| output.download())
         })
     }
 }

@@ -9,6 +9,7 @@ pub mod finish;
 pub mod rows;
 pub mod short_rows;
 mod sum;
+pub mod weighted;
 
 use crate::hardware::global;
 pub use crate::span::Span;

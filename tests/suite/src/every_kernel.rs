@@ -5,7 +5,7 @@ use crate::minplus::{Operands, shape_for_large_tiles};
 use crate::paths::sizes::size_for_large_tiles;
 use crate::paths::{BLOCKED, SIZES, Weights, batches};
 use crate::rig::{Layout, Memory, Rig};
-use crate::{add, mean};
+use crate::{add, mean, weighted_mean};
 use ferrokern::cuda::PathOptions;
 use ferrokern::{AddElement, ErrorKind, MeanElement, Weight};
 use ferrokern_test_support::{Graph, Number, emulator};
@@ -27,6 +27,7 @@ fn means<T: Number + MeanElement>(rig: &Rig) {
     for (rows, cols) in [(1030, 1), (9, 150), (2, 70_001), (3000, 21)] {
         mean::check::<T>(rig, Layout::padded(rows, cols, 1, 2), 1);
     }
+    weighted_mean::check::<T, f32>(rig, Layout::padded(9, 700, 1, 2), true);
 }
 
 fn paths<T: Number + Weight>(rig: &Rig) {

@@ -20,6 +20,7 @@ mod paths;
 mod rig;
 mod settings;
 mod soak;
+mod weighted_mean;
 
 /// The programs in the manual run as tests.
 #[cfg(doctest)]
@@ -56,4 +57,5 @@ const MODULES: &[&[case::Case]] = &[
     paths::sizes::CASES,
     settings::CASES,
     soak::CASES,
+    weighted_mean::CASES,
 ];

@@ -67,6 +67,37 @@ pub fn means<T: Number>(
     }
 }
 
+/// The weighted means, and the weights that they count, where `cell(row, col)` is a value and its
+/// weight. Their products must not underflow.
+pub fn weighted_means<T: Number>(
+    rows: usize,
+    cols: usize,
+    over: Over,
+    finite_only: bool,
+    cell: impl Fn(usize, usize) -> (T, f64) + Copy,
+) -> [Vec<Mean>; 2] {
+    let term = move |row, col| {
+        let (value, weight) = cell(row, col);
+        let value = value.to_f64();
+        let is_finite = value.is_finite() && (T::NAME != "i32" || value != T::HIGHEST);
+        if weight > 0.0 && (is_finite || !finite_only) {
+            (value * weight, weight)
+        } else {
+            (0.0, 0.0)
+        }
+    };
+    let products = means(rows, cols, over, move |row, col| term(row, col).0);
+    let weights = means(rows, cols, over, move |row, col| term(row, col).1);
+    let cells = (rows * cols / weights.len()) as f64;
+    let quotient = |(product, weight): (&Mean, &Mean)| Mean {
+        value: product.value / weight.value,
+        allowed: product.allowed / weight.value,
+    };
+    let total =
+        |weight: &Mean| Mean { value: weight.value * cells, allowed: weight.allowed * cells };
+    [products.iter().zip(&weights).map(quotient).collect(), weights.iter().map(total).collect()]
+}
+
 /// Checks results against [`means`].
 #[track_caller]
 pub fn assert_means(actual: &[f64], expected: &[Mean]) {

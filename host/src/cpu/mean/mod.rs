@@ -6,6 +6,7 @@
 
 mod leaves;
 mod summation;
+pub(super) mod weighted;
 
 use super::rows::Rows;
 use crate::element::Scalar;

@@ -12,6 +12,7 @@ macro_rules! for_types {
 mod arrays;
 mod paths;
 mod product;
+mod weighted_mean;
 
 macro_rules! at_every_level {
     ($($module:ident::$check:ident,)*) => {$(
@@ -46,6 +47,7 @@ at_every_level! {
     arrays::means_of_every_shape,
     arrays::means_of_extremes,
     arrays::means_keep_their_bits,
+    weighted_mean::weighted_means_keep_their_bits,
     paths::every_arithmetic_at_every_boundary,
     paths::saturation_and_faults,
     paths::trees_survive_rounding,

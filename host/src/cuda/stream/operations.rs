@@ -5,9 +5,10 @@ use crate::backend::Report;
 use crate::cuda::paths::{PathOptions, Solver};
 use crate::cuda::usage::Access::{Read, Write};
 use crate::cuda::view::{MatMut, MatRef, Resident};
+use crate::cuda::weighted_mean::MeanOptions;
 use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
-use crate::mean::Over;
+use crate::mean::{Over, WeightedMean};
 use crate::paths::{BatchReport, Graphs, Product};
 use crate::raw::Addition;
 use crate::view::Oriented;
@@ -54,6 +55,52 @@ impl Stream {
         // SAFETY: as in `enqueue_add`.
         self.enqueue(&[(matrix, Read), (out, Write)], |queue| unsafe {
             self.device.0.mean(queue, matrix.raw, over, out.raw.address())
+        })
+    }
+
+    /// As [`Self::mean`], with weights or of the finite cells alone.
+    ///
+    /// Without weights it only enqueues. With weights it waits until it is done, since an invalid
+    /// one is an error. The outputs are then as they were.
+    pub fn mean_with<'a, 'b, T: MeanElement>(
+        &self,
+        matrix: impl Into<MatRef<'a, T>>,
+        over: Over,
+        out: impl Into<MatMut<'b, f64>>,
+        options: MeanOptions<'_>,
+    ) -> Result<()> {
+        self.weighted_mean(matrix.into().resident, over, out.into().resident, options)
+    }
+
+    fn weighted_mean(
+        &self,
+        matrix: Resident<'_>,
+        over: Over,
+        out: Resident<'_>,
+        MeanOptions { weights, finite_only, counted }: MeanOptions<'_>,
+    ) -> Result<()> {
+        let counted = counted.map(|view| view.resident);
+        let input = |view: Resident<'_>| Oriented::row_major(view.raw);
+        let mean = WeightedMean::new(
+            input(matrix),
+            weights.map(input),
+            finite_only,
+            over,
+            out.raw,
+            counted.map(|counted| counted.raw),
+        )?;
+        let memory = [
+            (matrix, Read),
+            (weights.unwrap_or(matrix), Read),
+            (out, Write),
+            (counted.unwrap_or(out), Write),
+        ];
+        // SAFETY: as in `enqueue_add`.
+        self.enqueue(&memory, |queue| unsafe {
+            match mean.is_plain() {
+                true => self.device.0.mean(queue, matrix.raw, over, out.raw.address()),
+                false => self.device.0.weighted_mean(queue, &mean),
+            }
         })
     }
 

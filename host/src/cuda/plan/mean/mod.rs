@@ -1,5 +1,7 @@
 //! Chooses the kernels of a mean so that every shape is read in whole vectors by the whole GPU.
 
+pub mod weighted;
+
 use super::{MAX_GRID_HEIGHT, VECTOR_BYTES};
 use crate::mean::Over;
 use crate::raw::RawMatrix;

@@ -1,5 +1,11 @@
 //! What a mean is taken over.
 
+mod options;
+mod weighted;
+
+pub use options::MeanOptions;
+pub(crate) use weighted::{WeightedMean, invalid_weight};
+
 use crate::error::{Error, Result};
 use crate::raw::RawMatrix;
 
