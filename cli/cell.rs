@@ -13,6 +13,9 @@ pub enum Precision {
 pub trait Cell:
     ferrokern::Weight + ferrokern_io::Weight + ferrokern_io::write::Element + Into<f64>
 {
+    /// The share by which rounding can make two sums of the same weights differ.
+    const NOISE: f64;
+
     /// Converts a number that the type can hold.
     fn from_weight(weight: f64) -> Self;
 
@@ -23,13 +26,18 @@ pub trait Cell:
 
     /// The number as it prints: widening 0.1 from `f32` would add digits that mean nothing.
     fn as_printed(self) -> f64 {
-        exact(self).parse().unwrap_or(self.into())
+        match size_of::<Self>() < size_of::<f64>() {
+            true => exact(self).parse().unwrap_or(self.into()),
+            false => self.into(),
+        }
     }
 }
 
 macro_rules! cells {
-    ($($type:ty)*) => {$(
+    ($($type:ty: $noise:expr),*) => {$(
         impl Cell for $type {
+            const NOISE: f64 = $noise;
+
             fn from_weight(weight: f64) -> Self {
                 weight as Self
             }
@@ -37,4 +45,4 @@ macro_rules! cells {
     )*};
 }
 
-cells!(f64 f32 i32);
+cells!(f64: 1e-12, f32: f32::EPSILON as f64, i32: 0.0);

@@ -55,7 +55,7 @@ impl Hardware {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Find the shortest paths between all vertices of a network
+    /// Find the shortest paths between the vertices of a network
     Paths(paths::Args),
     /// Take the mean of a matrix, or of each row or column
     Mean(mean::Args),

@@ -4,6 +4,7 @@ use super::{Kind, Target, signals};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -11,7 +12,13 @@ use tempfile::NamedTempFile;
 pub struct Draft {
     file: NamedTempFile,
     destination: PathBuf,
-    kind: Kind,
+    target: Target,
+}
+
+pub struct Disk {
+    pub id: u64,
+    /// In bytes.
+    pub free: f64,
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -33,11 +40,11 @@ fn behind_links(path: &Path) -> Result<PathBuf> {
 
 impl Draft {
     pub fn new(target: &Target) -> Result<Self> {
-        Self::beside(&target.path, target.kind).with_context(|| cannot_write(&target.path))
+        Self::beside(target).with_context(|| cannot_write(&target.path))
     }
 
-    fn beside(path: &Path, kind: Kind) -> Result<Self> {
-        let path = behind_links(path)?;
+    fn beside(target: &Target) -> Result<Self> {
+        let path = behind_links(&target.path)?;
         let (folder, name) = path.parent().zip(path.file_name()).context("it is a folder")?;
         let folder = folder.canonicalize()?;
         let old = fs::metadata(&path).ok();
@@ -52,18 +59,44 @@ impl Draft {
         if let Some(old) = old {
             file.as_file().set_permissions(old.permissions())?;
         }
-        Ok(Self { file, destination: folder.join(name), kind })
+        Ok(Self { file, destination: folder.join(name), target: target.clone() })
     }
 
     pub fn destination(&self) -> &Path {
         &self.destination
     }
 
+    /// The path as the user gave it.
+    pub fn name(&self) -> &Path {
+        &self.target.path
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.target.kind
+    }
+
+    /// `None` where the file system does not tell its size.
+    pub fn disk(&self) -> Option<Disk> {
+        let blocks = rustix::fs::fstatvfs(&self.file).ok().filter(|blocks| blocks.f_blocks > 0)?;
+        let id = self.file.as_file().metadata().ok()?.dev();
+        Some(Disk { id, free: blocks.f_bavail as f64 * blocks.f_frsize as f64 })
+    }
+
+    /// Writes the whole file.
     pub fn write(&mut self, fill: impl FnOnce(Kind, &mut Out<'_>) -> Result<()>) -> Result<()> {
+        self.append(|out| fill(self.kind(), out))?;
+        self.sync()
+    }
+
+    pub fn append<T>(&self, fill: impl FnOnce(&mut Out<'_>) -> Result<T>) -> Result<T> {
         let mut out = BufWriter::with_capacity(1 << 16, self.file.as_file());
-        fill(self.kind, &mut out)
-            .and_then(|()| Ok(out.flush().and_then(|()| self.file.as_file().sync_all())?))
-            .with_context(|| cannot_write(&self.destination))
+        let filled = fill(&mut out).and_then(|result| Ok(out.flush().map(|()| result)?));
+        filled.with_context(|| cannot_write(&self.destination))
+    }
+
+    /// Makes sure of what was appended: a disk may report that it is full only now.
+    pub fn sync(&self) -> Result<()> {
+        self.file.as_file().sync_all().with_context(|| cannot_write(&self.destination))
     }
 
     pub fn finish(self) -> Result<()> {

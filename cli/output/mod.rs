@@ -3,7 +3,7 @@
 mod draft;
 mod signals;
 
-pub use draft::Draft;
+pub use draft::{Disk, Draft};
 
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
@@ -11,7 +11,7 @@ use ferrokern_io::write::{Element, Npy};
 use std::io::Write;
 use std::path::PathBuf;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Npy,
     Csv,
@@ -36,6 +36,17 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// As `times.length.csv` is beside `times.csv`.
+    pub fn beside(&self, label: &str) -> Self {
+        let label = label.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
+        let extension = self.path.extension().unwrap_or_default().to_string_lossy();
+        Self { path: self.path.with_extension(format!("{label}.{extension}")), kind: self.kind }
+    }
+
     pub fn parser(kinds: &'static [Kind]) -> impl TypedValueParser<Value = Self> {
         PathBufValueParser::new().try_map(move |path| {
             let extension = path.extension().unwrap_or_default();

@@ -1,39 +1,48 @@
 //! Lists a negative cycle, of which the library names only one vertex.
 
+use super::scenario::Scenario;
 use crate::cell::Cell;
+use crate::memory::filled;
+use anyhow::Result;
+use std::collections::VecDeque;
 
-/// A negative cycle that `start` reaches, closed and begun at its lowest vertex, with its weight.
-/// `None` if the cycle was negative only by rounding.
+/// The arcs of a negative cycle that `start` reaches, from its lowest vertex on. `None` if the cycle
+/// was negative only by rounding.
 ///
-/// This is Bellman-Ford, stopped as soon as the parents form a cycle: such a cycle is negative.
-pub fn negative_cycle<T: Cell>(weights: &[T], n: usize, start: usize) -> Option<(Vec<usize>, f64)> {
-    let mut distances = vec![f64::INFINITY; n];
-    let mut parents = vec![None; n];
-    let mut changed = vec![false; n];
-    (distances[start], changed[start]) = (0.0, true);
+/// This is Bellman-Ford, stopped once the parents form a cycle: such a cycle is negative.
+pub fn negative_cycle<T: Cell>(scenario: &Scenario<T>, start: u32) -> Result<Option<Vec<usize>>> {
+    let (n, (arcs, starts)) = (scenario.names.len(), scenario.leaving()?);
+    let (mut distances, mut parents) = (filled(n, f64::INFINITY)?, filled(n, None)?);
+    let (mut queue, mut is_queued) = (VecDeque::from([start as usize]), filled(n, false)?);
+    distances[start as usize] = 0.0;
+    // Looking for the cycle costs as much as n scans.
     for _ in 0..=n {
-        for from in 0..n {
-            if !std::mem::take(&mut changed[from]) {
-                continue;
-            }
-            for (to, weight) in weights[from * n..][..n].iter().enumerate() {
-                let distance = distances[from] + weight.finite().unwrap_or(f64::INFINITY);
-                if distance < distances[to] {
-                    (distances[to], parents[to], changed[to]) = (distance, Some(from), true);
+        for _ in 0..n {
+            let Some(from) = queue.pop_front() else { break };
+            is_queued[from] = false;
+            for arc in arcs[starts[from]..starts[from + 1]].iter().map(|&arc| arc as usize) {
+                let to = scenario.heads[arc] as usize;
+                let distance = distances[from] + scenario.weights[arc].into();
+                let may_enter =
+                    to == from || scenario.no_through.binary_search(&(to as u32)).is_err();
+                if distance < distances[to] && may_enter {
+                    (distances[to], parents[to]) = (distance, Some(arc));
+                    queue.extend((!std::mem::replace(&mut is_queued[to], true)).then_some(to));
                 }
             }
         }
-        if let Some(cycle) = cycle_among(&parents) {
-            let weight =
-                cycle.windows(2).map(|arc| weights[arc[0] * n + arc[1]].as_printed()).sum();
-            return Some((cycle, weight));
+        let cycle = cycle_among(&parents, &scenario.tails);
+        if cycle.is_some() || queue.is_empty() {
+            return Ok(cycle);
         }
     }
-    None
+    Ok(None)
 }
 
-fn cycle_among(parents: &[Option<usize>]) -> Option<Vec<usize>> {
-    let ancestors = |vertex| std::iter::successors(Some(vertex), |&child| parents[child]);
+/// `parents` has the arc by which each vertex was reached.
+fn cycle_among(parents: &[Option<usize>], tails: &[u32]) -> Option<Vec<usize>> {
+    let parent = |&child: &usize| parents[child].map(|arc| tails[arc] as usize);
+    let ancestors = |vertex| std::iter::successors(Some(vertex), parent);
     let mut first_walk = vec![None; parents.len()];
     let on_cycle = (0..parents.len()).find_map(|walk| {
         let met = ancestors(walk).find(|&vertex| {
@@ -43,11 +52,10 @@ fn cycle_among(parents: &[Option<usize>]) -> Option<Vec<usize>> {
         })?;
         (first_walk[met] == Some(walk)).then_some(met)
     })?;
-    let mut cycle: Vec<_> = ancestors(on_cycle).skip(1).take_while(|&it| it != on_cycle).collect();
-    cycle.push(on_cycle);
+    let others = ancestors(on_cycle).skip(1).take_while(|&it| it != on_cycle);
+    let mut cycle: Vec<_> = others.chain([on_cycle]).filter_map(|vertex| parents[vertex]).collect();
     cycle.reverse();
-    let lowest = (0..cycle.len()).min_by_key(|&index| cycle[index])?;
+    let lowest = (0..cycle.len()).min_by_key(|&index| tails[cycle[index]])?;
     cycle.rotate_left(lowest);
-    cycle.push(cycle[0]);
     Some(cycle)
 }

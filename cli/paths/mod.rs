@@ -1,53 +1,32 @@
 //! `ferrokern paths`.
 
+mod args;
+mod ask;
+mod block;
+mod comparison;
 mod cycle;
-mod matrix;
+mod figures;
+mod json;
+mod lines;
+mod outcome;
 mod save;
+mod scenario;
 mod solve;
-mod summary;
+
+pub use args::Args;
 
 use crate::cell::{Cell, Precision};
-use crate::input::{GraphOptions, Source};
-use crate::output::{Kind, Target};
 use crate::terminal;
 use anyhow::{Context as _, Result};
+use ask::{Question, Selection};
+use block::Block;
+use comparison::Comparison;
 use ferrokern::Context;
-use save::Outputs;
-use summary::Summary;
-
-#[derive(clap::Args)]
-pub struct Args {
-    /// The network, or - for standard input
-    file: Source,
-
-    /// Print the route that starts at this vertex
-    #[arg(long, value_name = "A", requires = "to", allow_negative_numbers = true)]
-    from: Option<String>,
-
-    /// Print the route that ends at this vertex
-    #[arg(long, value_name = "B", requires = "from", allow_negative_numbers = true)]
-    to: Option<String>,
-
-    /// Write the distances to a .npy or .csv file, or a .png heat map
-    #[arg(short, long, value_name = "OUT")]
-    #[arg(value_parser = Target::parser(&[Kind::Npy, Kind::Csv, Kind::Png]))]
-    output: Option<Target>,
-
-    /// Write the predecessors to a .npy or .csv file
-    #[arg(long, value_name = "OUT", value_parser = Target::parser(&[Kind::Npy, Kind::Csv]))]
-    predecessors: Option<Target>,
-
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-
-    /// The number type to compute in
-    #[arg(long = "type", value_name = "TYPE", value_enum, default_value_t, ignore_case = true)]
-    precision: Precision,
-
-    #[command(flatten)]
-    input: GraphOptions,
-}
+use figures::Tally;
+use outcome::{Answer, Outcome, WhatIf};
+use save::{Drafts, Files};
+use scenario::Scenario;
+use solve::{Needs, Solver};
 
 pub fn run(context: &Context, args: &Args) -> Result<()> {
     match args.precision {
@@ -58,19 +37,97 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
 }
 
 fn run_as<T: Cell>(context: &Context, args: &Args) -> Result<()> {
-    let outputs = Outputs::open(args)?;
-    let wants_predecessors = args.from.is_some() || args.predecessors.is_some();
+    let (file, drafts) = (args.file(), Drafts::open(args)?);
+    let mut options = args.input.options(context)?;
+    options.values = args.along.clone();
+    let graph = file.graph::<T>(&options)?;
+    scenario::check_memory(&graph).with_context(|| file.to_string())?;
+    let question = Question::new(args, &graph, &options)?;
 
-    let in_file = || args.file.to_string();
-    let graph = args.file.graph::<T>(&args.input.options(context)?)?;
-    let find = |name: &Option<String>| {
-        let find = |name: &String| graph.names().find(name).map(|vertex| vertex as usize);
-        name.as_ref().map(find).transpose().with_context(in_file)
+    let mut scenario = Scenario::new(&graph, file.to_string(), &args.along, &question.no_through)?;
+    let mut what_if = None;
+    if let Some(changes) = &question.changes {
+        let (after, changed) = changes.apply(&mut scenario)?;
+        let before = std::mem::replace(&mut scenario, after);
+        what_if = Some((before, changed));
+    }
+
+    let solver = Solver::new(context, args.method, args.limit);
+    let mut answer = Answer::new(&solver, &scenario, question.ends)?;
+    let mut what_if = what_if
+        .map(|(before, changed)| {
+            let answer = Answer::new(&solver, &before, question.ends)?;
+            anyhow::Ok((before, WhatIf { changed, before: answer, comparison: None }))
+        })
+        .transpose()?;
+    let mut written = Vec::new();
+    if let Some(selection) = &question.selection {
+        let mut files = Files::new(drafts, &solver, &scenario, selection, &args.along)?;
+        let tally =
+            || Tally::new(selection, question.demand.as_ref(), args.along.len(), args.limit);
+        let mut after = tally()?;
+        match &mut what_if {
+            None => tabulate(&solver, &scenario, selection, &mut after, &mut files)?,
+            Some((old, what_if)) => {
+                let mut before = tally()?;
+                let mut comparison =
+                    Comparison::new(selection, question.demand.as_ref(), args.losses as usize);
+                solver.side_by_side([old, &scenario], selection, &mut |[old, new]| {
+                    before.add(old);
+                    after.add(new);
+                    comparison.add(old, new);
+                    files.add(new)
+                })?;
+                files.add_predecessors(&solver, &scenario)?;
+                what_if.before.figures = Some(before.figures::<T>());
+                what_if.comparison = Some(comparison.finish());
+            }
+        }
+        written = files.finish(&after)?;
+        answer.figures = Some(after.figures::<T>());
+        if written.is_empty() {
+            answer.pair_distances = after.pair_distances::<T>();
+        }
+    }
+
+    let outcome = Outcome {
+        names: graph.names(),
+        reading: graph.reading(),
+        along: &args.along,
+        question: &question,
+        answer,
+        what_if: what_if.map(|(_, what_if)| what_if),
+        written,
+        effort: solver.finish(),
     };
-    let ends = find(&args.from)?.zip(find(&args.to)?);
+    outcome.tell_notes();
+    Ok(terminal::print(if args.json { vec![json::text(&outcome)] } else { lines::all(&outcome) })?)
+}
 
-    let solution = solve::solve(context, graph, wants_predecessors).with_context(in_file)?;
-    let summary = Summary::new(&solution, ends)?;
-    outputs.save(&solution)?;
-    Ok(terminal::print(if args.json { vec![summary.json()] } else { summary.lines() })?)
+/// Solves in the cheapest way that gives the tally and the files what they need.
+fn tabulate<T: Cell>(
+    solver: &Solver,
+    scenario: &Scenario<T>,
+    selection: &Selection,
+    tally: &mut Tally,
+    files: &mut Files<T>,
+) -> Result<()> {
+    if solver.suits_a_matrix(scenario, selection) {
+        let matrix = solver.matrix(scenario, files.wants_predecessors())?;
+        let block = Block::full(0, selection.width(), &matrix.distances, Vec::new());
+        tally.add(&block);
+        files.add(&block)?;
+        return files.push_predecessors(0, &matrix.predecessors);
+    }
+    let needs =
+        files.needs().max(if tally.needs_pairs() { Needs::Reachable } else { Needs::Totals });
+    if solver.suits_totals(selection, needs) {
+        tally.add_totals(&solver.totals(scenario, selection)?);
+    } else {
+        solver.blocks(scenario, selection, needs, &mut |block| {
+            tally.add(block);
+            files.add(block)
+        })?;
+    }
+    files.add_predecessors(solver, scenario)
 }

@@ -1,11 +1,15 @@
 //! Runs the `ferrokern` binary as a user would.
 
 mod arrays;
+mod choosing;
 mod edge_lists;
 mod headers;
 mod matrices;
 mod outputs;
+mod planning;
 mod program;
 mod run;
 mod solving;
 mod untidy;
+mod walk_through;
+mod what_if;

@@ -19,6 +19,7 @@ fn the_summary_of_the_first_example() {
         "unreachable pairs  0",
         "distance sum       10990",
         "diameter           200",
+        "mean distance      83.257575757576",
         "distance           125",
         "path               1 -> 2 -> 3 -> 6 -> 9 -> 11",
     ];
@@ -30,7 +31,7 @@ fn json_has_exactly_the_documented_keys() {
     let file = "a b 2\nb c 0.5\nc c 9\n";
     let mut expected = json!({
         "vertices": 3, "edges": 2, "unreachable_pairs": 3, "distance_sum": 5.0, "diameter": 2.5,
-        "backend": "cpu",
+        "sources": 3, "targets": 3, "mean_distance": 5.0 / 3.0, "backend": "cpu", "method": "dense",
         "read": {
             "format": "edges", "from": "column 1", "to": "column 2", "weight": "column 3",
             "left_out": [], "direction": "one way",

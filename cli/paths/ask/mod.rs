@@ -1,0 +1,95 @@
+//! What the user asks, with every name turned into a vertex of the network.
+
+mod changes;
+mod demand;
+mod list;
+mod pairs;
+mod selection;
+mod sheet;
+mod what_if;
+
+pub use changes::{Changed, Changes};
+pub use demand::{Demand, DemandOptions};
+pub use list::List;
+pub use selection::Selection;
+
+use super::args::{Args, Zones};
+use crate::cell::Cell;
+use crate::terminal;
+use anyhow::{Context, Result};
+use ferrokern_io::{Graph, Options};
+
+pub struct Question {
+    /// `None` if only a route is wanted.
+    pub selection: Option<Selection>,
+    pub ends: Option<(u32, u32)>,
+    /// In rising order.
+    pub no_through: Vec<u32>,
+    pub demand: Option<Demand>,
+    pub changes: Option<Changes>,
+}
+
+impl Question {
+    /// `options` are those that the network was read with.
+    pub fn new<T: Cell>(args: &Args, graph: &Graph<T>, options: &Options) -> Result<Self> {
+        let (names, plain) = (graph.names(), for_another_file(options));
+        let listed = |option: &'static str, list: Option<&List>| {
+            list.map(|list| list.vertices(names, &plain).context(option)).transpose()
+        };
+        let find = |name: &Option<String>| {
+            name.as_ref()
+                .map(|name| names.find(name))
+                .transpose()
+                .with_context(|| args.file().to_string())
+        };
+        let ends = find(&args.from)?.zip(find(&args.to)?);
+
+        let mut no_through = listed("--no-through", args.no_through.as_ref())?.unwrap_or_default();
+        no_through.extend(graph.no_through());
+        no_through.sort_unstable();
+        no_through.dedup();
+
+        let zones = match args.zones() {
+            Some(Zones::Listed(list)) => listed("--zones", Some(&list))?,
+            Some(Zones::OfTheFile) if graph.zones().is_empty() => {
+                let advice = "so every vertex is one; --zones LIST names them";
+                terminal::tell("note", format_args!("{} has no zones, {advice}", args.file()));
+                None
+            }
+            zones => zones.map(|_| graph.zones().to_vec()),
+        };
+        let side = |option, list: &Option<List>| {
+            anyhow::Ok(listed(option, list.as_ref())?.or_else(|| zones.clone()))
+        };
+        let selection = match &args.pairs {
+            _ if args.route_only => None,
+            Some(file) => Some(pairs::read(file, names, &plain)?),
+            None => {
+                let (sources, targets) =
+                    (side("--sources", &args.sources)?, side("--targets", &args.targets)?);
+                Some(Selection::table(names.len(), sources, targets)?)
+            }
+        };
+
+        let demand = args.demand.as_ref().zip(selection.as_ref()).map(|(file, selection)| {
+            let zones = zones.as_deref().unwrap_or(graph.zones());
+            Demand::new(args.demand_input.read(file, names, zones, &plain)?, file, names, selection)
+        });
+        let changes = args.what_if.as_ref().map(|file| what_if::read(file, graph, options));
+        Ok(Self {
+            ends,
+            no_through,
+            demand: demand.transpose()?,
+            changes: changes.transpose()?,
+            selection,
+        })
+    }
+}
+
+/// The other options describe the network's own file.
+fn for_another_file(options: &Options) -> Options {
+    let mut plain = Options::default();
+    plain.encoding = options.encoding.clone();
+    (plain.threads, plain.memory_limit) = (options.threads, options.memory_limit);
+    plain
+}

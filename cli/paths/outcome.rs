@@ -1,0 +1,69 @@
+//! All that `paths` found, ready to print.
+
+use super::ask::{Changed, Question};
+use super::comparison::Differences;
+use super::figures::Figures;
+use super::scenario::{Scenario, between};
+use super::solve::{Effort, Route, Solver};
+use crate::cell::Cell;
+use crate::terminal::{self, rounded};
+use anyhow::Result;
+use ferrokern_io::{Names, Reading};
+use std::path::PathBuf;
+
+pub struct Outcome<'a> {
+    pub names: &'a Names,
+    pub reading: &'a Reading,
+    pub along: &'a [String],
+    pub question: &'a Question,
+    /// With a what-if, this is after its changes.
+    pub answer: Answer,
+    pub what_if: Option<WhatIf>,
+    pub written: Vec<PathBuf>,
+    pub effort: Effort,
+}
+
+/// What was found on one scenario.
+pub struct Answer {
+    pub edges: usize,
+    /// `None` if there is no path, or none was asked for.
+    pub route: Option<Route>,
+    pub figures: Option<Figures>,
+    /// Those of a list of pairs that goes to no file.
+    pub pair_distances: Option<Vec<f64>>,
+}
+
+pub struct WhatIf {
+    pub changed: Changed,
+    pub before: Answer,
+    pub comparison: Option<Differences>,
+}
+
+impl Answer {
+    /// Without figures as yet.
+    pub fn new<T: Cell>(
+        solver: &Solver,
+        scenario: &Scenario<T>,
+        ends: Option<(u32, u32)>,
+    ) -> Result<Self> {
+        let route = ends.map(|(from, to)| solver.route(scenario, from, to)).transpose()?.flatten();
+        Ok(Self { edges: scenario.edges()?, route, figures: None, pair_distances: None })
+    }
+}
+
+impl Outcome<'_> {
+    pub fn tell_notes(&self) {
+        self.effort.report.iter().for_each(terminal::tell_fallback);
+        if let Some(trips) = self.answer.figures.as_ref().and_then(|figures| figures.trips)
+            && let Some((from, to)) = trips.stranded
+        {
+            let (count, pair) = (rounded(trips.unreachable), between(self.names, from, to));
+            terminal::tell(
+                "note",
+                format_args!(
+                    "{count} trips have no path and are not in the mean, such as those {pair}"
+                ),
+            );
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Which files are to be written.
+
+use crate::output::{Draft, Kind, Target};
+use crate::paths::Args;
+use anyhow::{Result, bail, ensure};
+
+/// Opened before the network is read, so that a wrong folder costs no time.
+pub struct Drafts {
+    pub distances: Option<Draft>,
+    /// With `distances`, one for each column that is summed along the paths.
+    pub sums: Vec<Draft>,
+    pub lists: Vec<Draft>,
+    pub predecessors: Option<Draft>,
+    pub per_vertex: Option<Draft>,
+}
+
+impl Drafts {
+    pub fn open(args: &Args) -> Result<Self> {
+        let (table, list) = match (&args.pairs, args.output.as_ref().map(Target::kind)) {
+            (Some(_), Some(Kind::Png)) => {
+                bail!("--pairs gives no table to draw; write .csv or .npy")
+            }
+            (Some(_), Some(Kind::Csv)) => (None, args.output.as_ref()),
+            _ => (args.output.as_ref(), None),
+        };
+        let sums =
+            table.iter().flat_map(|table| args.along.iter().map(|column| table.beside(column)));
+        let drafts = Self {
+            distances: table.map(Draft::new).transpose()?,
+            sums: sums.map(|target| Draft::new(&target)).collect::<Result<_>>()?,
+            lists: list.into_iter().chain(&args.list).map(Draft::new).collect::<Result<_>>()?,
+            predecessors: args.predecessors.as_ref().map(Draft::new).transpose()?,
+            per_vertex: args.per_vertex.as_ref().map(Draft::new).transpose()?,
+        };
+        let paths: Vec<_> = drafts.all().map(Draft::destination).collect();
+        for (index, path) in paths.iter().enumerate() {
+            ensure!(
+                !paths[..index].contains(path) && !args.reads(path),
+                "{} is named twice; each output needs a file of its own, which is no input",
+                path.display()
+            );
+        }
+        Ok(drafts)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Draft> {
+        let Self { distances, sums, lists, predecessors, per_vertex } = self;
+        distances.iter().chain(sums).chain(lists).chain(predecessors).chain(per_vertex)
+    }
+}

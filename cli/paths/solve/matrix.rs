@@ -1,0 +1,62 @@
+//! All pairs of a dense graph, solved in place on its square matrix.
+
+use super::Solver;
+use crate::cell::Cell;
+use crate::memory::{Memory, filled};
+use crate::paths::ask::Selection;
+use crate::paths::scenario::Scenario;
+use anyhow::{Context, Result};
+use ferrokern::{MatMut, Method, PathOptions};
+use std::time::Instant;
+
+/// With an arc for one pair in this many, the matrix takes less memory than a network would.
+const PAIRS_AN_ARC: f64 = 6.0;
+
+pub struct Matrix<T> {
+    pub distances: Vec<T>,
+    /// Empty unless they were asked for.
+    pub predecessors: Vec<i32>,
+}
+
+impl Solver<'_> {
+    pub fn suits_a_matrix<T: Cell>(&self, scenario: &Scenario<T>, selection: &Selection) -> bool {
+        let is_plain =
+            scenario.values.is_empty() && scenario.no_through.is_empty() && self.limit.is_none();
+        let is_dense = scenario.tails.len() as f64 * PAIRS_AN_ARC >= selection.cells() as f64;
+        selection.is_whole && is_plain && is_dense && self.method == Method::Auto
+    }
+
+    pub(super) fn matrix_bytes<T: Cell>(&self, n: usize, wants_predecessors: bool) -> f64 {
+        let bytes_a_pair = size_of::<T>() + usize::from(wants_predecessors) * size_of::<i32>();
+        let beyond = self.context.floyd_warshall_memory::<T>(n, wants_predecessors);
+        (n as f64).powi(2) * bytes_a_pair as f64 + beyond as f64
+    }
+
+    pub fn matrix<T: Cell>(
+        &self,
+        scenario: &Scenario<T>,
+        wants_predecessors: bool,
+    ) -> Result<Matrix<T>> {
+        let Scenario { names, tails, heads, weights, title, .. } = scenario;
+        let n = names.len();
+        let needed = self.matrix_bytes::<T>(n, wants_predecessors);
+        Memory::available().check(needed, || format!("{n} vertices")).context(title.clone())?;
+
+        let mut distances = filled(n * n, T::NO_EDGE)?;
+        for ((&from, &to), &weight) in tails.iter().zip(heads.iter()).zip(weights.iter()) {
+            let cell = &mut distances[from as usize * n + to as usize];
+            *cell = if weight < *cell { weight } else { *cell };
+        }
+        let mut predecessors = filled(if wants_predecessors { n * n } else { 0 }, -1)?;
+        let mut options =
+            self.bar.part(0..n, n).into_iter().fold(PathOptions::new(), PathOptions::progress);
+        if wants_predecessors {
+            options = options.predecessors(&mut predecessors);
+        }
+        let start = Instant::now();
+        let solved = self.context.floyd_warshall_with(MatMut::new(&mut distances, n, n)?, options);
+        self.effort.borrow_mut().seconds += start.elapsed().as_secs_f64();
+        self.note(solved.map_err(|error| scenario.explain(error))?);
+        Ok(Matrix { distances, predecessors })
+    }
+}

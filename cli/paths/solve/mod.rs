@@ -1,0 +1,166 @@
+//! Calls the library, and keeps account of the time and the method.
+
+mod blocks;
+mod matrix;
+mod progress;
+
+use super::ask::Selection;
+use super::scenario::{Scenario, name};
+use crate::cell::Cell;
+use crate::memory::Memory;
+use anyhow::{Context as _, Result};
+use ferrokern::{Backend, Context, Method, Query, Report, SourceStatistics};
+use ferrokern_io::Names;
+use progress::Bar;
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::ops::Range;
+use std::time::Instant;
+
+/// The library works on this many sources at once, on each thread.
+const SOURCES_A_THREAD: usize = 16;
+
+/// How much of the result must pass through memory.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Needs {
+    Totals,
+    Reachable,
+    EveryCell,
+}
+
+pub struct Effort {
+    /// That of the last solve, unless there was only a route.
+    pub report: Option<Report>,
+    pub method: Method,
+    /// Without reading and writing.
+    pub seconds: f64,
+}
+
+impl Effort {
+    pub fn backend(&self) -> Backend {
+        self.report.as_ref().map_or(Backend::Cpu, Report::backend)
+    }
+}
+
+pub struct Route {
+    pub distance: f64,
+    pub sums: Vec<f64>,
+    vertices: Vec<u32>,
+}
+
+impl Route {
+    pub fn names<'a>(&self, names: &'a Names) -> Vec<Cow<'a, str>> {
+        self.vertices.iter().map(|&vertex| name(names, vertex)).collect()
+    }
+}
+
+pub struct Solver<'a> {
+    context: &'a Context,
+    method: Method,
+    limit: Option<f64>,
+    bar: Bar,
+    effort: RefCell<Effort>,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(context: &'a Context, method: Method, limit: Option<f64>) -> Self {
+        let effort = Effort { report: None, method: Method::Dijkstra, seconds: 0.0 }.into();
+        Self { context, method, limit, bar: Bar::new(), effort }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.context.threads()
+    }
+
+    pub fn finish(self) -> Effort {
+        self.effort.into_inner()
+    }
+
+    pub fn route<T: Cell>(
+        &self,
+        scenario: &Scenario<T>,
+        from: u32,
+        to: u32,
+    ) -> Result<Option<Route>> {
+        let route = self.timed(scenario, |network| self.context.route(network, from, to))?;
+        let is_near = |distance: T| self.limit.is_none_or(|limit| distance.as_printed() <= limit);
+        Ok(route.filter(|route| is_near(route.distance)).map(|route| {
+            let sum = |values: &[f64]| {
+                route.arcs.iter().fold(0.0, |sum, &arc| sum + values[arc as usize])
+            };
+            let sums = scenario.values.iter().map(|values| sum(values)).collect();
+            Route { distance: route.distance.as_printed(), sums, vertices: route.vertices }
+        }))
+    }
+
+    /// Within a limit it is cheaper to list the few pairs than to total the many.
+    pub fn suits_totals(&self, selection: &Selection, needs: Needs) -> bool {
+        needs == Needs::Totals && !selection.is_pairs && !self.may_list_pairs()
+    }
+
+    fn may_list_pairs(&self) -> bool {
+        self.limit.is_some() && self.context.backend() != Backend::Cuda
+    }
+
+    pub fn totals<T: Cell>(
+        &self,
+        scenario: &Scenario<T>,
+        selection: &Selection,
+    ) -> Result<Vec<SourceStatistics>> {
+        let query = self.query(selection, 0..selection.sources.len());
+        let found =
+            self.timed(scenario, |network| self.context.statistics(network, query, None))?;
+        self.note(found.report);
+        Ok(found.sources)
+    }
+
+    /// Refuses a solve whose least memory is more than there is.
+    pub fn check_memory<T: Cell>(
+        &self,
+        scenario: &Scenario<T>,
+        selection: &Selection,
+    ) -> Result<()> {
+        let n = scenario.names.len();
+        let at_once = (SOURCES_A_THREAD * self.threads())
+            .min(selection.sources.len())
+            .min(selection.targets.len());
+        let mut needed =
+            at_once as f64 * n as f64 * (size_of::<f64>() * (1 + scenario.values.len())) as f64;
+        if self.method == Method::Dense {
+            needed += self.matrix_bytes::<f64>(n, false);
+        }
+        Memory::available()
+            .check(needed, || format!("{n} vertices"))
+            .context(scenario.title.clone())
+    }
+
+    /// For some rows of the selection, and without the values to sum.
+    fn query<'q>(&'q self, selection: &'q Selection, rows: Range<usize>) -> Query<'q> {
+        let targets =
+            if selection.is_pairs { &selection.targets[rows.clone()] } else { &selection.targets };
+        self.query_from(&selection.sources, rows).targets(targets)
+    }
+
+    fn query_from<'q>(&'q self, sources: &'q [u32], rows: Range<usize>) -> Query<'q> {
+        let query = Query::new().sources(&sources[rows.clone()]).method(self.method);
+        let query = self.limit.into_iter().fold(query, Query::limit);
+        self.bar.part(rows, sources.len()).into_iter().fold(query, Query::progress)
+    }
+
+    fn timed<T: Cell, R>(
+        &self,
+        scenario: &Scenario<T>,
+        call: impl FnOnce(&ferrokern::Network<T>) -> ferrokern::Result<R>,
+    ) -> Result<R> {
+        let start = Instant::now();
+        let result = call(scenario.network()?);
+        self.effort.borrow_mut().seconds += start.elapsed().as_secs_f64();
+        result.map_err(|error| scenario.explain(error))
+    }
+
+    fn note(&self, report: Report) {
+        let mut effort = self.effort.borrow_mut();
+        effort.method = report.method().unwrap_or(Method::Dense);
+        effort.report = Some(report);
+    }
+}
