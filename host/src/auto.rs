@@ -4,6 +4,7 @@
 use crate::cuda::STAGED_FROM_BYTES;
 use crate::cuda::offload::Speed;
 use crate::element::Scalar;
+use crate::network::plan::GpuRates;
 use crate::paths::{Graphs, Product};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -31,6 +32,19 @@ const FAST_GPU: Speed = Speed { multiprocessors: 132, clock_khz: 1_980_000, f64_
 
 /// What calls in this process would have saved had the driver been running.
 static FORGONE_MICROSECONDS: AtomicU64 = AtomicU64::new(0);
+
+/// The rates of an open GPU, or those of a fast one that is still to be started.
+pub fn network_rates(open: Option<Speed>) -> GpuRates {
+    /// What the whole `f64` solve reaches of the rate that the GPU's ratio suggests.
+    const EFFICIENCY: f64 = 0.72;
+    let gpu = open.unwrap_or(FAST_GPU);
+    let ticks = f64::from(gpu.multiprocessors) * f64::from(gpu.clock_khz) * 1e3;
+    GpuRates {
+        start_seconds: if open.is_some() { 0.0 } else { START_SECONDS },
+        dense_rate: EFFICIENCY * ticks * GPU_RELAXATIONS_PER_TICK / f64::from(gpu.f64_ratio.max(2)),
+        size: f64::from(gpu.multiprocessors) / f64::from(FAST_GPU.multiprocessors),
+    }
+}
 
 /// The size of a call.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! Where a call on host memory runs.
 
 use crate::error::{Error, Result};
-use crate::network::Method;
+use crate::method::Method;
 use std::fmt;
 use std::str::FromStr;
 
@@ -61,8 +61,8 @@ impl Report {
         Self { method, ..self }
     }
 
-    /// The method that found a call's distances: never [`Method::Auto`]. It is `None` if the call
-    /// had none to find.
+    /// The method that found a call's distances: never [`Method::Auto`]. It is `None` for the
+    /// other operations, and for a query with no sources or no targets.
     pub fn method(&self) -> Option<Method> {
         self.method
     }

@@ -7,6 +7,7 @@ use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
 use crate::host_copy::{HostMatrix, copy_transposed};
 use crate::mean::{MeanOptions, Over, WeightedMean};
+use crate::method::Method;
 use crate::paths::{BatchReport, Graphs, PathOptions, Product};
 use crate::raw::{Addition, RawMatrix};
 use crate::settings::ContextBuilder;
@@ -267,12 +268,17 @@ impl Context {
         }
     }
 
-    fn solve(&self, graphs: Graphs, options: PathOptions<'_>) -> Result<BatchReport> {
+    fn solve(&self, graphs: Graphs, mut options: PathOptions<'_>) -> Result<BatchReport> {
         if let Some(predecessors) = options.predecessors.as_deref() {
             graphs.check_predecessors(&RawMatrix::of_slice(predecessors))?;
         }
         // SAFETY: every caller has the graphs on loan, and the predecessors are checked.
+        if let Some(solved) = unsafe { self.solve_as_network(graphs, &mut options) }? {
+            return Ok(solved);
+        }
+        // SAFETY: as above.
         let (report, failures) = unsafe { self.0.solve(graphs, options) }?;
+        let report = report.by(Some(Method::Dense));
         Ok(BatchReport { report, failures, scalar: graphs.matrix.scalar })
     }
 }

@@ -109,7 +109,7 @@ impl Dispatcher {
             options.progress.report(1.0)?;
             return Ok((if forced { Report::GPU } else { Report::cpu(None) }, Vec::new()));
         }
-        let PathOptions { mut predecessors, mut progress } = options;
+        let PathOptions { mut predecessors, mut progress, .. } = options;
         #[cfg(not(feature = "cuda"))]
         let fallback = None;
         #[cfg(feature = "cuda")]

@@ -5,6 +5,7 @@ use crate::add::Add;
 use crate::kernel::{Handle, Kernel, Spec};
 use crate::mean::weighted;
 use crate::mean::{columns::Columns, finish::Finish, rows::Rows, short_rows::ShortRows};
+use crate::network;
 use crate::paths::blocked::Blocked;
 use crate::paths::narrow::{Pack, Unpack};
 use crate::paths::parents::{ListInbound, PickParents};
@@ -134,6 +135,26 @@ entries! {
     GROW_TREES_F32 = GrowTrees<f32>;
     GROW_TREES_F64 = GrowTrees<f64>;
     CONVERT = Convert;
+
+    NETWORK_CLEAR = network::cells::Clear;
+    NETWORK_SCATTER = network::cells::Scatter;
+    NETWORK_ZERO = network::cells::Zero;
+    NETWORK_CLIMB = network::climb::Climb<1>;
+    NETWORK_CLIMB_WITH_SUM = network::climb::Climb<2>;
+    NETWORK_CROSS = network::cross::Cross;
+    NETWORK_SWEEP = network::sweep::Sweep<1>;
+    NETWORK_SWEEP_WITH_SUM = network::sweep::Sweep<2>;
+    NETWORK_REPEAT = network::repeat::Repeat<1>;
+    NETWORK_REPEAT_WITH_SUM = network::repeat::Repeat<2>;
+    NETWORK_SEED = network::breadth_first::Seed;
+    NETWORK_SPREAD = network::breadth_first::Spread;
+    NETWORK_UNPACK = network::breadth_first::Unpack;
+    NETWORK_PARENTS = network::parents::Parents;
+    NETWORK_DELIVER = network::deliver::Deliver;
+    NETWORK_MASK = network::deliver::Mask;
+    NETWORK_SUM_PARTS = network::totals::SumParts;
+    NETWORK_JOIN_PARTS = network::totals::JoinParts;
+    NETWORK_GATHER = network::gather::Gather;
 }
 
 /// A trap poisons a context that the process may share, so no kernel has a path to here:

@@ -47,6 +47,8 @@ pub mod kernel;
 #[doc(hidden)]
 pub mod mean;
 #[doc(hidden)]
+pub mod network;
+#[doc(hidden)]
 pub mod paths;
 
 #[cfg(not(target_arch = "nvptx64"))]

@@ -13,6 +13,9 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "cuda")]
+pub(crate) use pages::advise_huge_pages;
+
 use crate::error::Result;
 use crate::mean::{Over, WeightedMean};
 use crate::paths::{Failure, Graphs, Product, Progress};

@@ -2,7 +2,7 @@
 
 /// Clearing a fresh page of 4 kB at a time takes longer than finding the distances that fill it.
 /// It is only advice: it changes no byte, and may be ignored.
-pub(super) fn advise_huge_pages(start: *mut u8, bytes: usize) {
+pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     const HUGE_PAGE: usize = 2 << 20;
     let skip = start.addr().wrapping_neg() % HUGE_PAGE;
     let whole = bytes.saturating_sub(skip) / HUGE_PAGE * HUGE_PAGE;

@@ -79,6 +79,10 @@ impl Device {
         Ok(gpu.successor.get_or_init(|| successor))
     }
 
+    pub(crate) fn threads(&self) -> &Threads {
+        &self.0.threads
+    }
+
     pub(crate) fn any_is_open() -> bool {
         Primary::any_is_open()
     }

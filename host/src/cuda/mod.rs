@@ -43,6 +43,7 @@ mod device;
 mod display;
 mod driver;
 
+pub(crate) mod network;
 pub(crate) mod offload;
 mod partials;
 mod paths;
@@ -62,6 +63,7 @@ pub use device::Device;
 pub(crate) use driver::gpu_count;
 pub use paths::PathOptions;
 pub(crate) use staging::STAGED_FROM_BYTES;
+pub(crate) use stream::Output;
 pub use stream::Stream;
 pub use view::{MatMut, MatRef};
 pub use weighted_mean::MeanOptions;

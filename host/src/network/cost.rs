@@ -130,7 +130,9 @@ impl Model<'_> {
                 self.on_cpu(BIT_LANES, self.groups(BIT_LANES) * search + unpacking)
             }
             Place::Gpu => {
-                let level = (arcs + 3.0 * nodes) * anchors.max(2048.0) / 8.0 / GPU_CACHE_RATE;
+                let level = (arcs + 3.0 * nodes) * anchors.max(2048.0)
+                    / 8.0
+                    / self.gpu_rate(GPU_CACHE_RATE);
                 let launches = (nodes * anchors / 64e6).ceil() * 4.0 * LAUNCH_SECONDS;
                 self.on_gpu(levels * (level + launches))
             }
@@ -148,7 +150,10 @@ impl Model<'_> {
             Place::Gpu => {
                 let bytes = 8.0 * layers * (arcs + 2.0 * nodes) * anchors.max(32.0);
                 let launches = (nodes * anchors / 2e6).ceil().min(anchors / 32.0 + 1.0);
-                self.on_gpu(1.2 * passes * (bytes / GPU_CACHE_RATE + launches * LAUNCH_SECONDS))
+                self.on_gpu(
+                    1.2 * passes
+                        * (bytes / self.gpu_rate(GPU_CACHE_RATE) + launches * LAUNCH_SECONDS),
+                )
             }
         }
     }
@@ -165,16 +170,8 @@ impl Model<'_> {
     }
 
     pub fn core(&self, place: Place, shape: &Shape) -> f64 {
-        let core = shape.core;
-        let (relaxations, rate) = (core.powi(3), self.dense_rate(place));
-        match place {
-            Place::Cpu => {
-                let threads = self.machine.threads as f64;
-                let busy = (core / DENSE_VERTICES_PER_THREAD).clamp(1.0, threads);
-                (relaxations / rate * threads + 4.0 * NANO * core * core) / busy
-            }
-            Place::Gpu => self.work.blocks * (relaxations / rate + 0.5 * MICRO * core),
-        }
+        let times = if place == Place::Gpu { self.work.blocks } else { 1.0 };
+        times * dense_seconds(shape.core, 1.0, place, self.machine)
     }
 
     /// The climb, the product and the sweep.
@@ -194,21 +191,16 @@ impl Model<'_> {
                 let bytes = 8.0 * layers * anchors * (2.0 * rows + 0.4 * arcs + 0.6 * product);
                 let launches = (rows * anchors / 1.3e8).ceil() * 2.0 * shape.rounds;
                 let upload = blocks * (40.0 * nodes + 12.0 * shape.fill) * NANO;
-                self.on_gpu(upload + bytes / GPU_MEMORY_RATE + launches * LAUNCH_SECONDS)
+                self.on_gpu(
+                    upload + bytes / self.gpu_rate(GPU_MEMORY_RATE) + launches * LAUNCH_SECONDS,
+                )
             }
         }
     }
 
     /// Removing a node of degree d takes d² pairs, and saves 3 c² relaxations in a core of c.
     pub fn depth(&self, place: Place) -> Depth {
-        Depth::Ratio((PAIR_SECONDS * self.dense_rate(place) / 3.0).sqrt().ceil() as usize)
-    }
-
-    fn dense_rate(&self, place: Place) -> f64 {
-        match (place, self.machine.gpu) {
-            (Place::Gpu, Some(gpu)) => gpu.dense_rate,
-            _ => CPU_DENSE_RATE * self.machine.threads as f64,
-        }
+        Depth::Ratio((PAIR_SECONDS * dense_rate(place, self.machine) / 3.0).sqrt().ceil() as usize)
     }
 
     fn groups(&self, lanes: usize) -> f64 {
@@ -236,10 +228,49 @@ impl Model<'_> {
         let stays = self.machine.has_result_on_device || product == Product::Totals;
         let download = if stays { 0.0 } else { self.link_seconds() };
         let upload = blocks * (GPU_CALL_SECONDS + 2.0 * NANO * arcs);
-        start + upload + seconds + 8.0 * cells / GPU_MEMORY_RATE + download
+        start + upload + seconds + 8.0 * cells / self.gpu_rate(GPU_MEMORY_RATE) + download
+    }
+
+    fn gpu_rate(&self, on_h100: f64) -> f64 {
+        on_h100 * self.machine.gpu.map_or(1.0, |gpu| gpu.size)
     }
 
     fn link_seconds(&self) -> f64 {
         8.0 * self.work.cells / LINK_RATE
     }
+}
+
+fn dense_rate(place: Place, machine: &Machine) -> f64 {
+    match (place, machine.gpu) {
+        (Place::Gpu, Some(gpu)) => gpu.dense_rate,
+        _ => CPU_DENSE_RATE * machine.threads as f64,
+    }
+}
+
+/// Narrower cells are relaxed `speedup` times as fast as `f64`.
+fn dense_seconds(side: f64, speedup: f64, place: Place, machine: &Machine) -> f64 {
+    let relaxing = side.powi(3) / dense_rate(place, machine) / speedup;
+    match place {
+        Place::Cpu => {
+            let threads = machine.threads as f64;
+            let busy = (side / DENSE_VERTICES_PER_THREAD).clamp(1.0, threads);
+            (relaxing * threads + 4.0 * NANO * side * side) / busy
+        }
+        Place::Gpu => relaxing + 0.4 * MICRO * side,
+    }
+}
+
+/// The whole solve of a caller's matrix, in which so many cells take the room of one `f64`.
+pub(super) fn dense_matrix_seconds(
+    n: usize,
+    cells_in_an_f64: f64,
+    place: Place,
+    machine: &Machine,
+) -> f64 {
+    let (n, Some(gpu)) = (n as f64, machine.gpu.filter(|_| place == Place::Gpu)) else {
+        return dense_seconds(n as f64, cells_in_an_f64, place, machine);
+    };
+    let copies = if machine.has_result_on_device { 0.0 } else { 16.0 * n * n / LINK_RATE };
+    // A GPU gains more from narrower cells than their size alone explains.
+    gpu.start_seconds + copies + dense_seconds(n, cells_in_an_f64.powf(1.4), place, machine)
 }

@@ -3,11 +3,11 @@
 use super::factor::Factor;
 use super::graph::Graph;
 use super::lists::{Lists, pick};
-use super::method::Method;
 use super::pattern::Way;
 use super::plan::{Job, Machine, Place, Plan, Product};
 use super::problem::Problem;
 use crate::error::{Error, Result};
+use crate::method::Method;
 use crate::paths::{Fault, Progress};
 use ferrokern_kernels::paths::rules::ALL_WHOLE;
 use std::borrow::Cow;
@@ -133,7 +133,12 @@ impl<'a> Pass<'a> {
         self.index(self.graph.pattern.node(vertex, self.plan.outward.reversed()))
     }
 
-    /// A cell beyond this, which is finite, is given out as "none".
+    /// What a pair with no path is given.
+    pub fn none(&self) -> f64 {
+        if let Finding::Predecessor = self.finding { -1.0 } else { f64::INFINITY }
+    }
+
+    /// A cell beyond this, which is finite, is given out as [`Self::none`].
     pub fn largest_kept(&self) -> f64 {
         if let Finding::Distance = self.finding { self.cutoff.min(f64::MAX) } else { f64::MAX }
     }

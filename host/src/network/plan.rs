@@ -5,11 +5,11 @@ pub(crate) use super::cost::{BIT_LANES, LANES};
 use super::cost::{Model, Shape, Work};
 use super::elimination::Tally;
 use super::graph::Graph;
-use super::method::Method;
 use super::pattern::Way;
 use super::problem::Problem;
 use super::reach::{Reach, share_within};
 use crate::error::Result;
+use crate::method::Method;
 use crate::paths::Progress;
 use crate::threads::lock;
 use std::sync::Arc;
@@ -41,6 +41,8 @@ pub(crate) struct GpuRates {
     pub start_seconds: f64,
     /// `f64` relaxations a second in the dense solve.
     pub dense_rate: f64,
+    /// Its size beside an H100, which its memory's speed roughly follows.
+    pub size: f64,
 }
 
 impl Machine {
@@ -54,7 +56,7 @@ impl Machine {
         }
     }
 
-    fn places(&self) -> impl Iterator<Item = Place> + use<> {
+    pub fn places(&self) -> impl Iterator<Item = Place> + use<> {
         self.may_use_cpu.then_some(Place::Cpu).into_iter().chain(self.gpu.map(|_| Place::Gpu))
     }
 }
@@ -149,6 +151,15 @@ impl Job<'_> {
     /// The dense solve carries no value, and fails if any distance of the core overflows.
     fn needs_no_core(&self) -> bool {
         self.carries || self.problem.graph.is_huge()
+    }
+
+    /// Whether a method other than the dense one is expected to take less than `seconds`.
+    pub fn beats(&self, seconds: f64, machine: &Machine, progress: &mut Progress) -> Result<bool> {
+        let model = Model { work: self.work(), machine };
+        let mut planner = Planner { job: self, graph: &self.problem.graph, model, best: None };
+        planner.offer(Place::Cpu, Method::Dense, seconds);
+        planner.choose(progress)?;
+        Ok(planner.best.is_some_and(|best| best.method != Method::Dense))
     }
 
     /// The job's table is not empty.

@@ -2,11 +2,11 @@
 
 use super::graph::Graph;
 use super::memory::collect;
-use super::method::Method;
 use super::pattern::{Way, check_vertices};
 use super::query::Asked;
 use crate::element::Scalar;
 use crate::error::{Error, Result};
+use crate::method::Method;
 use ferrokern_kernels::paths::rules::Scaling;
 use std::borrow::Cow;
 use std::sync::Arc;

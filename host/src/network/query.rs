@@ -1,6 +1,6 @@
 //! What a caller asks of a network.
 
-use super::method::Method;
+use crate::method::Method;
 use crate::paths::Progress;
 use std::ops::ControlFlow;
 

@@ -1,6 +1,7 @@
 //! What a solve does beyond distances.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::method::Method;
 use std::fmt;
 use std::ops::ControlFlow;
 
@@ -12,6 +13,7 @@ type Callback<'a> = Box<dyn FnMut(f64) -> ControlFlow<()> + 'a>;
 pub struct PathOptions<'a> {
     pub(crate) predecessors: Option<&'a mut [i32]>,
     pub(crate) progress: Progress<'a>,
+    pub(crate) method: Method,
 }
 
 impl<'a> PathOptions<'a> {
@@ -25,6 +27,13 @@ impl<'a> PathOptions<'a> {
     /// [`shortest_path`](crate::shortest_path) reads it.
     pub fn predecessors(mut self, predecessors: &'a mut [i32]) -> Self {
         self.predecessors = Some(predecessors);
+        self
+    }
+
+    /// Forces a method. By default, a large matrix that is mostly "no edge" is solved as a
+    /// [`Network`](crate::Network) if that is faster. A batch is always solved densely.
+    pub fn method(mut self, method: Method) -> Self {
+        self.method = method;
         self
     }
 

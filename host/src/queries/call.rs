@@ -1,47 +1,93 @@
 //! What one call may run on, and where it has run.
 
+#[cfg(feature = "cuda")]
+use crate::auto::network_rates;
 use crate::backend::{Backend, Report};
 use crate::context::Context;
 use crate::cpu;
+#[cfg(feature = "cuda")]
+use crate::cuda::{self, Device, offload::speed};
 use crate::error::{ErrorKind, Result};
-use crate::network::Method;
+use crate::method::Method;
 use crate::network::pass::{Finding, Pass};
 use crate::network::plan::{Machine, Place};
 use crate::network::problem::Table;
-use crate::network::totals::Totals;
 use crate::paths::Progress;
 use crate::threads::Threads;
 use crate::view::Oriented;
+use ferrokern_kernels::network::totals::Totals;
 use std::cell::Cell;
 
 /// The part of a call's progress that it may report before it is over.
-pub(super) const NEARLY_DONE: f64 = 0.99;
+const NEARLY_DONE: f64 = 0.99;
 
 pub(super) struct Call<'a> {
     pub threads: &'a Threads,
     pub machine: Machine,
-    may_fall_back: bool,
+    /// Opens the GPU, if the machine has one.
+    #[cfg(feature = "cuda")]
+    open: Option<Box<dyn Fn() -> Result<&'a Device> + 'a>>,
     has_used_gpu: Cell<bool>,
     /// How the last distances were found.
     ran: Cell<Option<(Place, Method)>>,
 }
 
 impl<'a> Call<'a> {
-    pub fn new(context: &'a Context) -> Self {
-        Self {
-            may_fall_back: context.backend() == Backend::Auto,
-            ..Self::on_cpu(&context.0.threads)
-        }
-    }
-
     pub fn on_cpu(threads: &'a Threads) -> Self {
         Self {
             threads,
             machine: Machine::cpu(threads.count()),
-            may_fall_back: false,
+            #[cfg(feature = "cuda")]
+            open: None,
             has_used_gpu: Cell::new(false),
             ran: Cell::new(None),
         }
+    }
+
+    /// On the context's back end. With `auto`, the driver starts only if a plan chooses the GPU.
+    pub fn new(context: &'a Context) -> Self {
+        let call = Self::on_cpu(&context.0.threads);
+        match context.backend() {
+            #[cfg(feature = "cuda")]
+            backend @ (Backend::Auto | Backend::Cuda) => {
+                let open = Device::any_is_open().then(|| context.0.device().ok()).flatten();
+                let (gpu, is_auto) = (network_rates(open.map(speed)), backend == Backend::Auto);
+                let machine = Machine {
+                    gpu: Some(gpu),
+                    may_use_cpu: is_auto,
+                    may_search: is_auto,
+                    ..call.machine
+                };
+                Self { machine, open: Some(Box::new(|| context.0.device())), ..call }
+            }
+            #[cfg(not(feature = "cuda"))]
+            Backend::Auto | Backend::Cuda => call,
+            Backend::Cpu => call,
+        }
+    }
+
+    /// For results that stay on the device.
+    #[cfg(feature = "cuda")]
+    pub fn on_device(device: &'a Device) -> Self {
+        let call = Self::on_cpu(device.threads());
+        let gpu = Some(network_rates(Some(speed(device))));
+        let machine =
+            Machine { gpu, may_use_cpu: false, has_result_on_device: true, ..call.machine };
+        Self { machine, open: Some(Box::new(move || Ok(device))), ..call }
+    }
+
+    /// Takes the GPU out of the machine if a plan counts on it, `auto` may do without it, and it
+    /// cannot be opened. Returns whether it did.
+    pub fn drop_missing_gpu(&mut self, planned: Place) -> bool {
+        let is_missing = planned == Place::Gpu && self.machine.may_use_cpu && !self.gpu_opens();
+        self.machine.gpu.take_if(|_| is_missing).is_some()
+    }
+
+    fn gpu_opens(&self) -> bool {
+        #[cfg(feature = "cuda")]
+        return self.open.as_ref().is_some_and(|open| open().is_ok());
+        #[cfg(not(feature = "cuda"))]
+        false
     }
 
     /// Does `work`, and again without the GPU if that failed and the back end is `auto`.
@@ -55,27 +101,33 @@ impl<'a> Call<'a> {
         let first = work(&self, &mut progress.part(0.0, NEARLY_DONE));
         let (result, fallback) = match first {
             Err(error)
-                if self.may_fall_back
+                if self.machine.may_use_cpu
                     && self.has_used_gpu.get()
                     && matches!(error.kind(), Driver | OutOfMemory | Unavailable) =>
             {
-                self.machine = Machine::cpu(self.machine.threads);
+                self.machine.gpu = None;
                 (work(&self, &mut progress.part(0.0, NEARLY_DONE))?, Some(error))
             }
             first => (first?, None),
         };
         progress.report(1.0)?;
-        let ran = self.ran.get();
-        let is_on_gpu = ran.map_or(!self.machine.may_use_cpu, |(place, _)| place == Place::Gpu);
-        let report = if is_on_gpu { Report::GPU } else { Report::cpu(fallback) };
-        Ok((result, report.by(ran.map(|(_, method)| method))))
+        let report = match self.ran.get() {
+            Some((Place::Gpu, method)) => Report::GPU.by(Some(method)),
+            Some((Place::Cpu, method)) => Report::cpu(fallback).by(Some(method)),
+            None => self.idle_report(),
+        };
+        Ok((result, report))
+    }
+
+    /// For a call in which no pass has run.
+    pub fn idle_report(&self) -> Report {
+        if self.machine.may_use_cpu { Report::cpu(None) } else { Report::GPU }
     }
 
     /// Notes for the report that a pass is about to run.
     pub fn note(&self, pass: &Pass) {
-        if self.ran.get().is_none()
-            || matches!(pass.finding, Finding::Distance | Finding::Predecessor)
-        {
+        self.has_used_gpu.set(self.has_used_gpu.get() || pass.plan.place == Place::Gpu);
+        if !matches!(pass.finding, Finding::Sum(_)) {
             self.ran.set(Some((pass.plan.place, pass.plan.method)));
         }
     }
@@ -85,6 +137,10 @@ impl<'a> Call<'a> {
         'a: 'p,
     {
         self.note(pass);
+        #[cfg(feature = "cuda")]
+        if let (Place::Gpu, Some(open)) = (pass.plan.place, &self.open) {
+            return Ok(Runner::Gpu(open()?, pass));
+        }
         Ok(Runner::Cpu(cpu::network::Runner::new(self.threads, pass)))
     }
 }
@@ -92,6 +148,8 @@ impl<'a> Call<'a> {
 /// A pass on its back end.
 pub(super) enum Runner<'a> {
     Cpu(cpu::network::Runner<'a>),
+    #[cfg(feature = "cuda")]
+    Gpu(&'a Device, &'a Pass<'a>),
 }
 
 impl Runner<'_> {
@@ -108,6 +166,10 @@ impl Runner<'_> {
         unsafe {
             match self {
                 Self::Cpu(runner) => runner.write(table, out, progress),
+                #[cfg(feature = "cuda")]
+                Self::Gpu(device, pass) => {
+                    cuda::network::write_to_host(device, pass, table, out, progress)
+                }
             }
         }
     }
@@ -115,6 +177,8 @@ impl Runner<'_> {
     pub fn totals(&mut self, table: Table, progress: &mut Progress) -> Result<Vec<Totals>> {
         match self {
             Self::Cpu(runner) => runner.totals(table, progress),
+            #[cfg(feature = "cuda")]
+            Self::Gpu(device, pass) => cuda::network::totals(device, pass, table, progress),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! The calls that query a network: each checks its arguments, plans, and runs the passes.
 
 mod call;
+#[cfg(feature = "cuda")]
+mod device;
 mod faults;
+mod matrix;
 mod pairs;
 mod route;
 mod rows;

@@ -5,11 +5,12 @@ use super::faults::Extent;
 use crate::context::Context;
 use crate::element::Weight;
 use crate::error::Result;
+use crate::method::Method;
 use crate::network::graph::Graph;
 use crate::network::pattern::Way;
 use crate::network::problem::Problem;
 use crate::network::search::{Search, Terrain};
-use crate::network::{Method, Network, Query};
+use crate::network::{Network, Query};
 use crate::paths::Progress;
 use std::sync::Arc;
 

@@ -11,11 +11,11 @@ use crate::host_copy::in_parts;
 use crate::network::graph::Graph;
 use crate::network::plan::Product;
 use crate::network::problem::Problem;
-use crate::network::totals::Totals;
 use crate::network::{Network, Query, collect, filled};
 use crate::paths::Progress;
 use crate::threads::lock;
 use crate::view::{MatRef, Oriented};
+use ferrokern_kernels::network::totals::Totals;
 use std::sync::{Arc, Mutex};
 
 /// What [`Context::statistics`] found.

@@ -108,7 +108,7 @@ pub(super) fn predecessor_problem<'a>(
 /// # Safety
 ///
 /// The outputs are host memory that nothing else uses.
-unsafe fn distances(
+pub(super) unsafe fn distances(
     context: &Context,
     graph: &Arc<Graph>,
     query: Query,
@@ -129,7 +129,7 @@ unsafe fn distances(
 /// # Safety
 ///
 /// `out` is host memory that nothing else uses.
-unsafe fn predecessors(
+pub(super) unsafe fn predecessors(
     context: &Context,
     graph: &Arc<Graph>,
     query: Query,

@@ -8,10 +8,11 @@ use crate::context::Context;
 use crate::cpu;
 use crate::element::{Scalar, Weight};
 use crate::error::Result;
+use crate::method::Method;
 use crate::network::graph::Graph;
 use crate::network::plan::Product;
 use crate::network::problem::Problem;
-use crate::network::{Method, Network, Query, collect, filled, reserve};
+use crate::network::{Network, Query, collect, filled, reserve};
 use crate::paths::Progress;
 use std::sync::Arc;
 

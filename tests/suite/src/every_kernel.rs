@@ -5,7 +5,7 @@ use crate::minplus::{Operands, shape_for_large_tiles};
 use crate::paths::sizes::size_for_large_tiles;
 use crate::paths::{BLOCKED, SIZES, Weights, batches};
 use crate::rig::{Layout, Memory, Rig};
-use crate::{add, mean, weighted_mean};
+use crate::{add, mean, network, weighted_mean};
 use ferrokern::cuda::PathOptions;
 use ferrokern::{AddElement, ErrorKind, MeanElement, Weight};
 use ferrokern_test_support::{Graph, Number, emulator};
@@ -47,6 +47,7 @@ fn on_little_work(rig: &Rig) {
     for run in adds.into_iter().chain(means).chain([paths::<i32>, paths::<f32>, paths::<f64>]) {
         run(rig);
     }
+    network::launch_every_kernel(rig);
 }
 
 /// These run only on a graph that a sanitizer would take far too long over, so each solve is

@@ -15,6 +15,7 @@ mod giant;
 mod harness;
 mod mean;
 mod minplus;
+mod network;
 mod opening;
 mod paths;
 mod rig;
@@ -47,6 +48,13 @@ const MODULES: &[&[case::Case]] = &[
     giant::CASES,
     mean::CASES,
     minplus::CASES,
+    network::errors::CASES,
+    network::extremes::CASES,
+    network::known::CASES,
+    network::matrices::CASES,
+    network::paths::CASES,
+    network::reference::CASES,
+    network::results::CASES,
     opening::CASES,
     paths::arithmetics::CASES,
     paths::batches::CASES,

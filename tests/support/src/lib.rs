@@ -8,6 +8,7 @@ mod graph;
 pub mod mapped;
 pub mod means;
 pub mod minplus;
+pub mod networks;
 mod number;
 pub mod paths;
 

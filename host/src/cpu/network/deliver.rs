@@ -4,11 +4,11 @@ use super::Stripe;
 use super::rows::Row;
 use crate::cpu::paths::number::Length;
 use crate::element::for_weight;
-use crate::network::pass::{Finding, Pass};
+use crate::network::pass::Pass;
 use crate::network::plan::LANES;
-use crate::network::totals::Totals;
 use crate::raw::RawMatrix;
 use fearless_simd::{Level, dispatch};
+use ferrokern_kernels::network::totals::Totals;
 use ferrokern_kernels::paths::rules::lesser;
 use std::hint::select_unpredictable;
 use std::slice;
@@ -32,8 +32,7 @@ pub(super) unsafe fn write(
     lanes_are_rows: bool,
 ) {
     for_weight!(out.scalar, T => {
-        let none = if let Finding::Predecessor = pass.finding { -1.0 } else { f64::INFINITY };
-        let writer = Writer { anchors, others, out, largest: pass.largest_kept(), none };
+        let writer = Writer { anchors, others, out, largest: pass.largest_kept(), none: pass.none() };
         // SAFETY: the caller's promise.
         dispatch!(level, _ => unsafe {
             match (stripe.lanes, lanes_are_rows) {

@@ -8,27 +8,30 @@ mod core;
 mod deliver;
 mod dijkstra;
 mod elimination;
+mod matrix;
 mod predecessors;
 mod rows;
 mod sweeps;
 mod within;
 
+pub(crate) use matrix::{gather, restore};
 pub(crate) use within::within;
 
 use super::crew::Crew;
 use super::pages::advise_huge_pages;
 use super::rows::ranges;
 use crate::error::Result;
+use crate::method::Method;
 use crate::network::pass::{Finding, Pass};
 use crate::network::pattern::Way;
 use crate::network::plan::{BIT_LANES, LANES};
 use crate::network::problem::Table;
-use crate::network::totals::Totals;
-use crate::network::{Method, collect, filled};
+use crate::network::{collect, filled};
 use crate::paths::Progress;
 use crate::threads::{Threads, lock};
 use crate::view::Oriented;
 use fearless_simd::Level;
+use ferrokern_kernels::network::totals::Totals;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -48,6 +51,9 @@ struct Wanted<'a> {
     /// Whether they differ from those of the worker's last task.
     are_new: bool,
 }
+
+/// The nodes that a run of the anchors wants.
+type OwnNodes<'a, 'w> = dyn Fn(Range<usize>) -> &'w [u32] + Sync + 'a;
 
 trait Worker: Send {
     /// Gives `deliver` a stripe for each run of the anchors, with the index of its first.
@@ -155,7 +161,7 @@ impl<'a> Runner<'a> {
     fn run<'w>(
         &mut self,
         vertices: &[u32],
-        own: Option<&(dyn Fn(Range<usize>) -> &'w [u32] + Sync)>,
+        own: Option<&OwnNodes<'_, 'w>>,
         shared: &'w [u32],
         progress: &mut Progress,
         deliver: &(dyn Fn(Stripe, Range<usize>) + Sync),

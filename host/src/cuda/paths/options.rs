@@ -1,6 +1,7 @@
 //! What a solve on device memory does beyond distances.
 
 use crate::cuda::view::MatMut;
+use crate::method::Method;
 use crate::paths::Progress;
 use std::ops::ControlFlow;
 
@@ -10,6 +11,7 @@ use std::ops::ControlFlow;
 pub struct PathOptions<'a> {
     pub(in crate::cuda) predecessors: Option<MatMut<'a, i32>>,
     pub(in crate::cuda) progress: Progress<'a>,
+    pub(in crate::cuda) method: Method,
 }
 
 impl<'a> PathOptions<'a> {
@@ -22,6 +24,12 @@ impl<'a> PathOptions<'a> {
     /// needs room for a copy of the weights.
     pub fn predecessors(mut self, predecessors: impl Into<MatMut<'a, i32>>) -> Self {
         self.predecessors = Some(predecessors.into());
+        self
+    }
+
+    /// As [`crate::PathOptions::method`].
+    pub fn method(mut self, method: Method) -> Self {
+        self.method = method;
         self
     }
 

@@ -1,7 +1,10 @@
 //! Streams, and how a call takes its turn on the memory that it uses.
 
 mod copies;
+mod network;
 mod operations;
+
+pub(crate) use network::Output;
 
 use super::device::Device;
 use super::driver::{Backing, Queue, StreamHandle, lost_in_reset};

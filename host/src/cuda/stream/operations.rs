@@ -1,6 +1,6 @@
 //! The operations on device memory.
 
-use super::Stream;
+use super::{Output, Stream};
 use crate::backend::Report;
 use crate::cuda::paths::{PathOptions, Solver};
 use crate::cuda::usage::Access::{Read, Write};
@@ -9,6 +9,7 @@ use crate::cuda::weighted_mean::MeanOptions;
 use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
 use crate::mean::{Over, WeightedMean};
+use crate::method::Method;
 use crate::paths::{BatchReport, Graphs, Product};
 use crate::raw::Addition;
 use crate::view::Oriented;
@@ -164,10 +165,14 @@ impl Stream {
         graphs: Graphs,
         options: PathOptions<'_>,
     ) -> Result<BatchReport> {
-        let PathOptions { predecessors, mut progress } = options;
+        let PathOptions { predecessors, mut progress, method } = options;
         let predecessors = predecessors.map(|view| view.resident);
         if let Some(predecessors) = predecessors {
             graphs.check_predecessors(&predecessors.raw)?;
+        }
+        let outputs = (Output(matrix), predecessors.map(Output));
+        if let Some(solved) = self.solve_as_network(graphs, outputs, method, &mut progress)? {
+            return Ok(solved);
         }
         let memory = [(matrix, Write), (predecessors.unwrap_or(matrix), Write)];
         let failures = self.run(&memory, |queue| {
@@ -179,6 +184,7 @@ impl Stream {
             unsafe { Solver::new(&self.device.0, queue, graphs, predecessors) }?
                 .solve(&mut progress)
         })?;
-        Ok(BatchReport { report: Report::GPU, failures, scalar: graphs.matrix.scalar })
+        let report = Report::GPU.by(Some(Method::Dense));
+        Ok(BatchReport { report, failures, scalar: graphs.matrix.scalar })
     }
 }

@@ -1,0 +1,89 @@
+//! Sweeps over the network's own arcs until nothing changes.
+
+use super::Engine;
+use super::site::{Site, Uploaded, arcs, bytes};
+use crate::error::Result;
+use crate::network::pass::Pass;
+use crate::paths::Progress;
+use ferrokern_kernels::entries::{NETWORK_REPEAT, NETWORK_REPEAT_WITH_SUM};
+use ferrokern_kernels::network::cells::ZeroParams;
+use ferrokern_kernels::network::{CHUNK, Stripe, repeat};
+
+/// A stripe of this size stays in the second-level cache from one sweep to the next.
+const CACHED_BYTES: usize = 16 << 20;
+/// The room for the number of the last sweep that changed anything.
+const COUNTER_BYTES: usize = 256;
+
+pub(super) struct Sweeps<'a> {
+    site: Site<'a>,
+    /// The anchors, and the starts of the lists and their arcs.
+    lists: Uploaded<'a, 5>,
+    nodes: u32,
+    layers: u32,
+    negligible: [f64; 2],
+    /// What the last stripe took.
+    expected: u32,
+}
+
+impl<'a> Sweeps<'a> {
+    pub fn new(site: Site<'a>, pass: &Pass, anchors: &[u32]) -> Result<Self> {
+        let (lists, values) = pass.lists(pass.plan.outward.reversed())?;
+        let [anchors, starts, ends] = [anchors, &lists.starts, &lists.ends].map(bytes);
+        Ok(Self {
+            site,
+            lists: site.upload([anchors, starts, ends, bytes(&lists.weights), bytes(&values)])?,
+            nodes: lists.len() as u32,
+            layers: 1 + u32::from(pass.carries()),
+            negligible: pass.negligible_gain().into(),
+            expected: 8,
+        })
+    }
+}
+
+impl Engine for Sweeps<'_> {
+    fn best_lanes(&self) -> usize {
+        let chunk_bytes = (CHUNK * self.layers) as usize * size_of::<f64>() * self.nodes as usize;
+        (CACHED_BYTES / chunk_bytes).max(1) * CHUNK as usize
+    }
+
+    fn bytes(&self, lanes: usize) -> usize {
+        COUNTER_BYTES + lanes.div_ceil(CHUNK as usize) * self.nodes as usize * size_of::<u32>()
+    }
+
+    unsafe fn solve(
+        &mut self,
+        stripe: Stripe,
+        first: usize,
+        last_change: u64,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        let Self { site, nodes, layers, negligible, .. } = *self;
+        let [anchors, starts, inward @ ..] = self.lists.addresses;
+        let (rows, fresh_until) = (anchors + 4 * first as u64, last_change + COUNTER_BYTES as u64);
+        let kernel = if layers == 1 { NETWORK_REPEAT } else { NETWORK_REPEAT_WITH_SUM };
+        // No path has as many arcs as there are nodes. Its sum may settle after its distance.
+        let steps = (self.expected, layers * nodes);
+        // SAFETY: the caller's promise. This method's stripes are never the caller's matrix, so
+        // their padding may be written.
+        self.expected = unsafe {
+            site.clear(stripe.start, nodes as usize * stripe.pitch as usize)?;
+            site.queue.zero(last_change, self.bytes(stripe.lanes as usize))?;
+            site.zero(ZeroParams { stripe, rows, marks: fresh_until, nodes, layers })?;
+            site.repeat_until_still(last_change, steps, progress, |sweep| {
+                let arcs = arcs(&inward);
+                let params = repeat::Params {
+                    stripe,
+                    starts,
+                    arcs,
+                    last_change,
+                    fresh_until,
+                    negligible,
+                    nodes,
+                    sweep,
+                };
+                site.for_warps(kernel, (nodes, stripe.lanes), params)
+            })
+        }?;
+        Ok(())
+    }
+}

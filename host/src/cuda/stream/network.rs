@@ -1,0 +1,117 @@
+//! The steps of a network solve whose results stay on the device.
+
+use super::Stream;
+use crate::cuda::device::Device;
+use crate::cuda::driver::Direction;
+use crate::cuda::network::{self, Destination, Site};
+use crate::cuda::usage::Access::{self, Read, Write};
+use crate::cuda::view::{MatMut, Resident};
+use crate::error::Result;
+use crate::network::matrix::{Allowance, MatrixArcs};
+use crate::network::pass::Pass;
+use crate::network::problem::Table;
+use crate::paths::Progress;
+use crate::raw::RawMatrix;
+
+/// A matrix on the device that a call may write, without its element type.
+#[derive(Clone, Copy)]
+pub(crate) struct Output<'a>(pub(super) Resident<'a>);
+
+impl<'a> Output<'a> {
+    /// The view is not to be used while the output lives.
+    pub fn of<T>(view: &MatMut<'a, T>) -> Self {
+        Self(view.resident)
+    }
+
+    pub fn raw(self) -> RawMatrix {
+        self.0.raw
+    }
+
+    /// Its cells in the shape of `like`, which has as many. With padding, it has that shape already.
+    pub fn shaped_like(self, like: RawMatrix) -> Self {
+        let own = self.0.raw;
+        let dense = RawMatrix { scalar: own.scalar, ..like }.dense_at(own.start);
+        Self(Resident { raw: if own.is_dense() { dense } else { own }, ..self.0 })
+    }
+}
+
+impl Stream {
+    pub(crate) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn at_site<T>(
+        &self,
+        memory: &[(Resident<'_>, Access)],
+        work: impl FnOnce(Site) -> Result<T>,
+    ) -> Result<T> {
+        self.run(memory, |queue| work(Site { gpu: &self.device.0, queue }))
+    }
+
+    /// Fails if this stream cannot write to one of them.
+    pub(crate) fn check_outputs(&self, outputs: &[Output]) -> Result<()> {
+        let memory: Vec<_> = outputs.iter().map(|out| (out.0, Write)).collect();
+        self.enqueue(&memory, |_| Ok(()))
+    }
+
+    /// # Safety
+    ///
+    /// `out` has the shape of the table.
+    pub(crate) unsafe fn write_pass(
+        &self,
+        pass: &Pass,
+        table: Table,
+        Output(out): Output,
+        progress: &mut Progress,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise, the view lends its memory, and `run` keeps others off it.
+        self.at_site(&[(out, Write)], |site| unsafe {
+            network::run(site, pass, table, Destination::Device(out.raw), progress).map(drop)
+        })
+    }
+
+    /// Copies `rows` to those of `out` from `first` on.
+    ///
+    /// # Safety
+    ///
+    /// `rows` is host memory that may be read, with the type and the columns of `out`.
+    pub(crate) unsafe fn write_rows(
+        &self,
+        rows: RawMatrix,
+        Output(out): Output,
+        first: usize,
+    ) -> Result<()> {
+        let window = out.raw.window(first..first + rows.rows, ..)?;
+        // SAFETY: as in `write_pass`.
+        self.at_site(&[(out, Write)], |site| unsafe {
+            site.gpu.transfer(site.queue, Direction::Upload, rows, window)
+        })
+    }
+
+    /// Makes a sum infinite wherever the distance is.
+    ///
+    /// # Safety
+    ///
+    /// The two have one shape, which is not empty.
+    pub(crate) unsafe fn mask(&self, distances: Output, sums: Output) -> Result<()> {
+        // SAFETY: as in `write_pass`.
+        self.at_site(&[(distances.0, Read), (sums.0, Write)], |site| unsafe {
+            network::mask(site, distances.raw(), sums.raw())
+        })
+    }
+
+    /// The arcs of a square matrix, unless there are more than the allowance.
+    pub(crate) fn gather_arcs(
+        &self,
+        Output(cells): Output,
+        allowance: Allowance,
+    ) -> Result<Option<MatrixArcs>> {
+        // SAFETY: the view lends its memory.
+        self.at_site(&[(cells, Read)], |site| unsafe {
+            if network::sampled_density(site, cells.raw)? > allowance.sampled_density {
+                return Ok(None);
+            }
+            network::gather(site, cells.raw, allowance.arcs)
+        })
+    }
+}

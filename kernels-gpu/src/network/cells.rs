@@ -1,0 +1,99 @@
+//! Sets cells: all of an array, or those of a list.
+
+use super::{CHUNK, NONE, Stripe, THREADS, element, own_thread};
+use crate::hardware::{global, thread};
+use crate::kernel::Kernel;
+
+/// Makes `pairs` aligned pairs of `f64` infinite. Any grid will do.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ClearParams {
+    pub start: u64,
+    pub pairs: u64,
+}
+
+pub struct Clear;
+
+impl Kernel for Clear {
+    type Params = ClearParams;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 32;
+
+    #[inline(always)]
+    unsafe fn run(&ClearParams { start, pairs }: &ClearParams) {
+        let mut pair = own_thread();
+        while pair < pairs {
+            // SAFETY: the array has the pair.
+            unsafe { global::store(start + 16 * pair, [f64::INFINITY; 2]) };
+            pair += u64::from(thread::blocks_x()) * u64::from(THREADS);
+        }
+    }
+}
+
+/// Stores `count` values, with one thread for each. An entry is the index of an `f64` from `start`,
+/// and its bits.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ScatterParams {
+    pub start: u64,
+    pub entries: u64,
+    pub count: u64,
+}
+
+pub struct Scatter;
+
+impl Kernel for Scatter {
+    type Params = ScatterParams;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 32;
+
+    #[inline(always)]
+    unsafe fn run(&ScatterParams { start, entries, count }: &ScatterParams) {
+        if own_thread() < count {
+            // SAFETY: the list has the entry, which names a cell that no other does.
+            unsafe {
+                let [index, bits]: [u64; 2] = global::load(entries + 16 * own_thread());
+                global::store(start + 8 * index, bits);
+            }
+        }
+    }
+}
+
+/// Sets one label of each lane to 0, with one thread for each.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ZeroParams {
+    pub stripe: Stripe,
+    /// `u32`: the row for each lane, or [`NONE`].
+    pub rows: u64,
+    /// Unless it is 0: `nodes` `u32` for each chunk, of which those of these rows become 1.
+    pub marks: u64,
+    pub nodes: u32,
+    pub layers: u32,
+}
+
+pub struct Zero;
+
+impl Kernel for Zero {
+    type Params = ZeroParams;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 32;
+
+    #[inline(always)]
+    unsafe fn run(&ZeroParams { stripe, rows, marks, nodes, layers }: &ZeroParams) {
+        let lane = own_thread() as u32;
+        // SAFETY: each lane has a row, and the stripe has that.
+        unsafe {
+            let row = if lane < stripe.lanes { element(rows, lane) } else { NONE };
+            if row != NONE {
+                let cell = stripe.cell(layers as usize, row, lane);
+                global::store(cell, 0.0_f64);
+                global::store(cell + 8 * u64::from(layers - 1), 0.0_f64);
+                if marks != 0 {
+                    let mark = u64::from(lane / CHUNK) * u64::from(nodes) + u64::from(row);
+                    global::store(marks + 4 * mark, 1_u32);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Gives the rows of the core their distances: the best way through each anchor's doors.
+
+use super::climb::Trails;
+use super::{CELLS, Stripe, THREADS, element, own_lane, own_warp};
+use crate::hardware::global;
+use crate::kernel::Kernel;
+use crate::paths::rules::lesser;
+
+/// Each warp takes a chunk of the core's rows for one anchor, so that it reads along the solved
+/// core. The warps of a block write neighbouring cells, which the cache puts together.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Params {
+    pub stripe: Stripe,
+    pub trails: Trails,
+    /// The solved core, with a row for each door and no padding.
+    pub core: u64,
+    /// `u32`: vertices of the core. Each lane has a pair of `u32` in `spans`: its first door among
+    /// them, and how many it has.
+    pub doors: u64,
+    pub spans: u64,
+    /// `count` pairs of `u32`: a vertex of the core, and its row in the stripe.
+    pub rows: u64,
+    pub count: u32,
+    pub side: u32,
+}
+
+pub struct Cross;
+
+impl Kernel for Cross {
+    type Params = Params;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 64;
+
+    #[inline(always)]
+    unsafe fn run(params: &Params) {
+        let &Params { stripe, trails, core, doors, spans, rows, count, side } = params;
+        let lane = own_warp();
+        if lane >= stripe.lanes {
+            return;
+        }
+        // SAFETY: every index is in its list, and each cell has one thread.
+        unsafe {
+            let (mut entries, mut best) = ([[0_u32; 2]; CELLS], [f64::INFINITY; CELLS]);
+            unroll!(cell < CELLS => {
+                entries[cell] = element(rows, own_lane(cell).min(count - 1));
+            });
+            let [first, door_count]: [u32; 2] = element(spans, lane);
+            let mut place = 0;
+            while place < door_count {
+                // Two at a time, for more loads in flight. Taking the last one twice is harmless.
+                let (mut so_far, mut onward) = ([0.0; 2], [[0.0; CELLS]; 2]);
+                unroll!(turn < 2 => {
+                    let place = (place + turn as u32).min(door_count - 1);
+                    let door: u32 = element(doors, first + place);
+                    let from_door = core + 8 * u64::from(door) * u64::from(side);
+                    so_far[turn] = global::load(trails.label(1, lane, place));
+                    unroll!(cell < CELLS => {
+                        onward[turn][cell] = element(from_door, entries[cell][0]);
+                    });
+                });
+                unroll!(cell < CELLS => {
+                    let through = lesser(so_far[0] + onward[0][cell], so_far[1] + onward[1][cell]);
+                    best[cell] = lesser(through, best[cell]);
+                });
+                place += 2;
+            }
+            unroll!(cell < CELLS => {
+                if own_lane(cell) < count {
+                    global::store(stripe.cell(1, entries[cell][1], lane), best[cell]);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Writes the wanted rows of a stripe to a caller's matrix.
+
+use super::{Stripe, THREADS, element};
+use crate::hardware::{global, thread};
+use crate::kernel::Kernel;
+use crate::paths::rules::{Cell, Format};
+
+/// The rows of a matrix that one thread takes. Where those are lanes, it reads whole sectors.
+pub const BAND: u32 = 8;
+
+/// A matrix of weights. A kernel over it has one block for each band and [`THREADS`] columns.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Matrix {
+    pub start: u64,
+    pub pitch: u64,
+    pub rows: u32,
+    pub cols: u32,
+    pub format: Format,
+}
+
+impl Matrix {
+    pub fn blocks(&self) -> u64 {
+        u64::from(self.rows.div_ceil(BAND)) * u64::from(self.cols.div_ceil(THREADS))
+    }
+
+    /// The running thread's first row, and its column.
+    #[inline(always)]
+    fn own_band(&self) -> (u32, u32) {
+        let across = self.cols.div_ceil(THREADS).max(1);
+        (thread::block_x() / across * BAND, thread::block_x() % across * THREADS + thread::index())
+    }
+
+    #[inline(always)]
+    fn cell(&self, row: u32, col: u32) -> u64 {
+        let size = if self.format == Format::F64 { 8 } else { 4 };
+        self.start + u64::from(row) * self.pitch + u64::from(col) * size
+    }
+
+    /// # Safety
+    ///
+    /// The matrix has the cell.
+    #[inline(always)]
+    pub(super) unsafe fn load(&self, row: u32, col: u32) -> f64 {
+        let cell = self.cell(row, col);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.format {
+                Format::I32 => global::load::<i32>(cell).to_f64(),
+                Format::F32 => global::load::<f32>(cell).to_f64(),
+                Format::F64 => global::load(cell),
+            }
+        }
+    }
+
+    /// `value` is in range, or infinite.
+    ///
+    /// # Safety
+    ///
+    /// The matrix has the cell.
+    #[inline(always)]
+    unsafe fn store(&self, row: u32, col: u32, value: f64) {
+        let cell = self.cell(row, col);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.format {
+                Format::I32 => global::store(cell, value as i32),
+                Format::F32 => global::store(cell, value as f32),
+                Format::F64 => global::store(cell, value),
+            }
+        }
+    }
+}
+
+/// The stripe may be the matrix itself, cell for cell.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Params {
+    pub stripe: Stripe,
+    pub out: Matrix,
+    /// `u32`: the stripe's row for each column of the matrix if `lanes_are_rows`, or else each row.
+    pub rows: u64,
+    /// A cell beyond `largest` is written as `none`.
+    pub largest: f64,
+    pub none: f64,
+    /// The last of them is written.
+    pub layers: u32,
+    pub lanes_are_rows: u32,
+}
+
+pub struct Deliver;
+
+impl Kernel for Deliver {
+    type Params = Params;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 48;
+
+    #[inline(always)]
+    unsafe fn run(params: &Params) {
+        let &Params { stripe, out, rows, largest, none, layers, lanes_are_rows } = params;
+        let (first, col) = out.own_band();
+        if col >= out.cols {
+            return;
+        }
+        // SAFETY: the list, the stripe and the matrix have these cells, each for one thread.
+        unsafe {
+            let mut cells = [0.0; BAND as usize];
+            unroll!(step < BAND as usize => {
+                let row = (first + step as u32).min(out.rows - 1);
+                let (other, lane) = if lanes_are_rows != 0 { (col, row) } else { (row, col) };
+                let label = stripe.cell(layers as usize, element(rows, other), lane);
+                cells[step] = global::load(label + 8 * u64::from(layers - 1));
+            });
+            unroll!(step < BAND as usize => {
+                if first + (step as u32) < out.rows {
+                    let cell = if cells[step] <= largest { cells[step] + 0.0 } else { none };
+                    out.store(first + step as u32, col, cell);
+                }
+            });
+        }
+    }
+}
+
+/// Makes a sum infinite wherever the distance is. The two have one shape.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct MaskParams {
+    pub distances: Matrix,
+    pub sums: Matrix,
+}
+
+pub struct Mask;
+
+impl Kernel for Mask {
+    type Params = MaskParams;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 32;
+
+    #[inline(always)]
+    unsafe fn run(&MaskParams { distances, sums }: &MaskParams) {
+        let (mut row, col) = sums.own_band();
+        let end = sums.rows.min(row + BAND);
+        while col < sums.cols && row < end {
+            // SAFETY: both have the cell.
+            unsafe {
+                if distances.load(row, col) == f64::INFINITY {
+                    sums.store(row, col, f64::INFINITY);
+                }
+            }
+            row += 1;
+        }
+    }
+}

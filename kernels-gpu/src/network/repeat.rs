@@ -1,0 +1,91 @@
+//! One of the sweeps over a network's own arcs, which repeat until nothing changes.
+//!
+//! A warp may read a row while another changes it. Either value is the length of a real path, and
+//! the change brings about another sweep, so the end is the same in any order.
+
+use super::{Arcs, CELLS, Stripe, THREADS, element, own_warp, relax, unreached};
+use crate::hardware::{global, lanes, thread};
+use crate::kernel::Kernel;
+use crate::warp::{self, LANES};
+
+/// One warp for each node and chunk.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Params {
+    pub stripe: Stripe,
+    /// `u32`: the first arc of each node, and the end of the last node's.
+    pub starts: u64,
+    pub arcs: Arcs,
+    /// A `u32`, 0 at first: the last sweep that changed anything.
+    pub last_change: u64,
+    /// `u32`, for each chunk and row: the last sweep that must read it.
+    pub fresh_until: u64,
+    /// A gain below the first times the distance's size, plus the second, is no change.
+    pub negligible: [f64; 2],
+    pub nodes: u32,
+    /// From 1.
+    pub sweep: u32,
+}
+
+pub struct Repeat<const LAYERS: usize>;
+
+impl<const LAYERS: usize> Kernel for Repeat<LAYERS> {
+    type Params = Params;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = if LAYERS == 1 { 40 } else { 64 };
+
+    #[inline(always)]
+    unsafe fn run(params: &Params) {
+        let &Params { stripe, starts, arcs, last_change, fresh_until, negligible, nodes, sweep } =
+            params;
+        let fresh_until = fresh_until + 4 * u64::from(thread::block_y()) * u64::from(nodes);
+        // SAFETY: every index is in its list, and whole warps vote.
+        unsafe {
+            if own_warp() >= nodes || element::<u32>(last_change, 0) + 1 < sweep {
+                return;
+            }
+            // Up and down by turns, so that a chain numbered either way takes fewer sweeps.
+            let node = if sweep.is_multiple_of(2) { own_warp() } else { nodes - 1 - own_warp() };
+            let (mut first, end) = (element::<u32>(starts, node), element::<u32>(starts, node + 1));
+            let (mut best, mut has_news) = (unreached::<LAYERS>(), false);
+            while first < end {
+                // With a sum, every arc must be seen: the first tight one is to win.
+                let arc = first + warp::lane();
+                let mut due = lanes::ballot(
+                    arc < end
+                        && (LAYERS > 1
+                            || element::<u32>(fresh_until, element(arcs.ends, arc)) >= sweep),
+                );
+                while due != 0 {
+                    let (other, weights) = arcs.load(first + due.trailing_zeros());
+                    let from = stripe.load(other);
+                    unroll!(cell < CELLS => { relax(&mut best[cell], from[cell], weights) });
+                    (due, has_news) = (due & (due - 1), true);
+                }
+                first += LANES;
+            }
+            if !has_news {
+                return;
+            }
+
+            let (before, mut has_changed) = (stripe.load::<LAYERS>(node), false);
+            unroll!(cell < CELLS => {
+                let (old, new) = (before[cell], best[cell]);
+                let gains = old[0] - new[0] > negligible[0] * new[0].abs() + negligible[1];
+                let differs = old[LAYERS - 1].to_bits() != new[LAYERS - 1].to_bits();
+                let takes = gains || (LAYERS > 1 && old[0] == new[0] && differs);
+                best[cell] = if takes { new } else { old };
+                has_changed |= takes;
+            });
+            if lanes::ballot(has_changed) != 0 {
+                stripe.store(node, best);
+                if warp::lane() == 0 {
+                    global::store(fresh_until + 4 * u64::from(node), sweep + 1);
+                    if element::<u32>(last_change, 0) != sweep {
+                        global::store(last_change, sweep);
+                    }
+                }
+            }
+        }
+    }
+}
