@@ -10,8 +10,11 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
+
+const GROUPS: [&str; 6] = ["gpu", "cpu", "start", "sweep", "crossover", "choice"];
 
 pub struct Bench {
     args: Args,
@@ -51,6 +54,25 @@ impl Bench {
     pub fn wants(&self, name: &str) -> bool {
         let any = |parts: &[String]| parts.iter().any(|part| name.contains(part));
         (self.args.filters.is_empty() || any(&self.args.filters)) && !any(&self.args.skip)
+    }
+
+    /// Whether it is worth making the inputs of the rows whose names start so.
+    pub fn may_want(&self, group: &str) -> bool {
+        // A filter with no group in it, such as a network's name, may match in any.
+        let may_match = |filter: &String| {
+            let first = filter.split('/').next().unwrap_or_default();
+            filter.starts_with(group) || group.contains(filter) || !GROUPS.contains(&first)
+        };
+        let is_skipped = self.args.skip.iter().any(|part| group.contains(part));
+        !is_skipped && (self.args.filters.is_empty() || self.args.filters.iter().any(may_match))
+    }
+
+    pub fn network_folder(&self) -> Option<&Path> {
+        self.args.networks.as_deref()
+    }
+
+    pub fn out_path(&self) -> Option<&Path> {
+        self.args.out.as_deref()
     }
 
     /// The median of an earlier row, if it ran.

@@ -8,7 +8,9 @@ mod gpu;
 mod graphs;
 mod harness;
 mod mean;
+mod memory;
 mod minplus;
+mod network;
 mod paths;
 mod pattern;
 mod row;
@@ -41,6 +43,9 @@ struct Args {
     /// Write the results here, as one JSON object a line
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Also time the networks in this folder
+    #[arg(long, value_name = "FOLDER")]
+    networks: Option<PathBuf>,
     /// Passed by `cargo bench`.
     #[arg(long, hide = true)]
     bench: bool,
@@ -64,7 +69,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let threads = std::thread::available_parallelism()?;
     bench.describe("cpu", &format!("{threads} threads, {}", cpu.cpu_instructions()));
 
-    match Gpu::open() {
+    let gpu = match Gpu::open() {
         Ok(gpu) => {
             bench.describe("gpu", &gpu.to_string());
             start::report(&mut bench, children);
@@ -75,15 +80,20 @@ fn main() -> anyhow::Result<ExitCode> {
             minplus::gpu_rows(&mut bench, &gpu);
             sweep::run(&mut bench, &gpu);
             crossover::run(&mut bench, &cpu, &gpu.context)?;
+            Some(gpu)
         }
         Err(error) if std::env::var("FERROKERN_REQUIRE_GPU").is_ok_and(|value| value == "1") => {
             return Err(error.into());
         }
-        Err(error) => println!("gpu: none, so only the CPU is timed ({error})"),
-    }
+        Err(error) => {
+            println!("gpu: none, so only the CPU is timed ({error})");
+            None
+        }
+    };
     add::cpu_rows(&mut bench, &cpu);
     mean::cpu_rows(&mut bench, &cpu);
     paths::cpu_rows(&mut bench, &cpu);
     minplus::cpu_rows(&mut bench, &cpu);
+    network::rows(&mut bench, &cpu, gpu.as_ref())?;
     Ok(bench.finish())
 }

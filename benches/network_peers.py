@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+"""Times SciPy's and NetworKit's searches on the network rows of the `speed` benchmark's results.
+
+Both take the same time for each source, so a sample of the sources is timed and scaled up.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+Vertices = NDArray[np.int64]
+Search = Callable[[Vertices, Vertices], NDArray[np.float64]]
+
+SAMPLED_SOURCES = 200
+# How many times as fast as SciPy ferrokern should be on two cores. With one source it is 1.
+TARGETS = {
+    "ChicagoRegional/all": 50,
+    "ChicagoRegional/zones": 40,
+    "Sydney/zones": 200,
+    "NY/sample": 60,
+    "swiss-roll/all": 30,
+    "swiss-roll/matrix": 15,
+    "CA-CondMat/all": 50,
+    "wiki-Vote/all": 15,
+    "random/all": 8,
+}
+
+
+def read(path: Path) -> csr_array:
+    arcs = json.loads(path.read_text())
+    weights = np.array(arcs["weights"], dtype=np.float64)
+    is_open = np.isfinite(weights)
+    ends = tuple(np.array(arcs[end], dtype=np.int32)[is_open] for end in ("tails", "heads"))
+    return csr_array((weights[is_open], ends), shape=(arcs["n"], arcs["n"]))
+
+
+def scipy_search(matrix: csr_array) -> Search:
+    def search(sources: Vertices, targets: Vertices) -> NDArray[np.float64]:
+        rows: NDArray[np.float64] = dijkstra(matrix, indices=sources)
+        return rows if len(targets) == matrix.shape[0] else rows[:, targets]
+
+    return search
+
+
+def networkit_search(matrix: csr_array) -> Search:
+    import networkit
+
+    arcs, is_weighted = matrix.tocoo(), bool((matrix.data != 1).any())
+    graph = networkit.Graph(matrix.shape[0], weighted=is_weighted, directed=True)
+    graph.addEdges((arcs.data, (arcs.row.astype(np.uint64), arcs.col.astype(np.uint64))))
+
+    def search(sources: Vertices, targets: Vertices) -> NDArray[np.float64]:
+        # It takes each source once.
+        different, places = np.unique(sources, return_inverse=True)
+        solver = networkit.distance.SPSP(graph, different.tolist()).run()
+        rows: NDArray[np.float64] = solver.getDistances(asarray=True)[places]
+        return rows if len(targets) == matrix.shape[0] else rows[:, targets]
+
+    return search
+
+
+PEERS = {"SciPy": scipy_search, "NetworKit": networkit_search}
+
+
+def measure(search: Search, work: dict[str, Any]) -> tuple[float, NDArray[np.float64]]:
+    """The seconds for all sources, and the sample's distances."""
+    sources, targets = np.array(work["sources"]), np.array(work["targets"])
+    sample = sources[:: -(-len(sources) // SAMPLED_SOURCES)]
+    samples: list[float] = []
+    while not samples or (len(samples) < 15 and sum(samples) < 0.3):
+        start = time.perf_counter()
+        distances = search(sample, targets)
+        samples.append(time.perf_counter() - start)
+    # NetworKit marks "unreachable" with the largest float.
+    distances[distances == sys.float_info.max] = np.inf
+    return statistics.median(samples) * len(sources) / len(sample), distances
+
+
+def comparison(peer: str, row: dict[str, Any], seconds: float) -> str:
+    case, ratio = row["name"].removeprefix("cpu/network/"), seconds / row["seconds"]
+    target = 1 if case.endswith("/one") else TARGETS.get(case)
+    verdict = ""
+    if peer == "SciPy" and target is not None:
+        verdict = f", target {target} {'met' if ratio >= target else 'MISSED'}"
+    return f"{peer} {seconds * 1e3:.5g} ({ratio:.1f}{verdict})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path, help="written by the benchmark's --out")
+    parser.add_argument("--out", type=Path, default=os.devnull, help="write JSON lines here")
+    args = parser.parse_args()
+    rows = [json.loads(line) for line in args.results.read_text().splitlines()]
+    peers = dict(PEERS)
+    print("Milliseconds, and in brackets each peer's time over ferrokern's")
+    with args.out.open("w", buffering=1) as out:
+        for row in (row for row in rows if (row.get("work") or {}).get("op") == "network"):
+            matrix, cells, results = read(Path(row["work"]["file"])), [], []
+            for peer, prepare in list(peers.items()):
+                try:
+                    seconds, distances = measure(prepare(matrix), row["work"])
+                except ImportError as error:
+                    print(f"{peer} skipped: {error}")
+                    del peers[peer]
+                    continue
+                results.append(distances)
+                np.testing.assert_allclose(distances, results[0], rtol=1e-10)
+                cells.append(comparison(peer, row, seconds))
+                print(json.dumps({"name": row["name"], "by": peer, "seconds": seconds}), file=out)
+            print(f"{row['name']:40} {row['seconds'] * 1e3:.4g}", *cells, sep="  ", flush=True)
+
+
+if __name__ == "__main__":
+    main()
