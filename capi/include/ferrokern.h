@@ -87,6 +87,8 @@ typedef enum {
   FK_DETAIL_ROW,
   // The column of that cell; or the same vertex.
   FK_DETAIL_COLUMN,
+  // The fk_method that found a network's distances, if there were any to find.
+  FK_DETAIL_METHOD,
 } fk_detail_kind;
 
 // Which way fk_cuda_copy goes.
@@ -123,8 +125,28 @@ typedef enum {
   FK_DEVICE,
 } fk_memory;
 
+// How a network's distances are found.
+typedef enum {
+  // Whichever is expected to be fastest for the call.
+  FK_METHOD_AUTO,
+  // Floyd-Warshall on a full matrix.
+  FK_METHOD_DENSE,
+  // Floyd-Warshall that takes the vertices with the fewest neighbours first.
+  FK_METHOD_ELIMINATION,
+  // Passes over all arcs until nothing changes.
+  FK_METHOD_SWEEPS,
+  // A search from many sources at once, for arcs that all have one weight.
+  FK_METHOD_BREADTH_FIRST,
+  // One search for each source.
+  FK_METHOD_DIJKSTRA,
+} fk_method;
+
 // A back end, a GPU and CPU threads. Any number of threads may share one.
 typedef struct fk_context fk_context;
+
+// Vertices, numbered from 0, and weighted one-way arcs between them. It never changes, so any
+// number of threads may query one at once, with any contexts.
+typedef struct fk_network fk_network;
 
 // How a call ended. It is the caller's, and each call that is given one fills it.
 typedef struct {
@@ -162,10 +184,91 @@ typedef struct {
   void *stream;
 } fk_minplus_options;
 
+// The options of a new network.
+typedef struct {
+  // sizeof(fk_network_options).
+  size_t size;
+  // The vertices that a path may start or end at, but not pass through.
+  fk_array no_through;
+} fk_network_options;
+
 // Is told the fraction of the work that is done, which never falls and ends at 1. It returns 0 to
 // go on, and anything else to end the call with FK_CANCELLED. `data` is the `progress_data` of the
 // options.
 typedef int32_t (*fk_progress)(double fraction, void *data);
+
+// The options of a call on a network. With none, it is about every pair of vertices. Its arrays
+// are host memory, wherever the results go.
+typedef struct {
+  // sizeof(fk_query).
+  size_t size;
+  // The stream of a call whose results go to device memory.
+  void *stream;
+  // Follows the call, and can cancel it. The results may then be partly written.
+  fk_progress progress;
+  // Is passed to `progress`.
+  void *progress_data;
+  // The vertices that paths start at, in any order and with repeats. If left out, all of them.
+  fk_array sources;
+  // The vertices that paths end at, likewise.
+  fk_array targets;
+  // Further values to sum along each shortest path, such as a length and a toll: FK_F64, with a
+  // row for each value and a column for each arc. They all follow the same path.
+  fk_array along;
+  // If it is not null, distances longer than `*limit` read as unreachable.
+  const double *limit;
+  // An fk_method. FK_DETAIL_METHOD tells which one ran.
+  int32_t method;
+  // If it is not 0, each matrix of distances, sums, predecessors or demand that the caller owns
+  // is transposed: it has a column for each source. This needs host memory.
+  int32_t transposed;
+} fk_query;
+
+// Some rows of a result, in the library's host memory. They may be read until the callback returns.
+typedef struct {
+  // The place of the first row's source in the query's list of sources.
+  size_t first;
+  // A row for each source from there on, and a column for each target, with no padding.
+  fk_array distances;
+  // `sum_count` matrices of the same shape: one for each value of the query's `along`.
+  const fk_array *sums;
+  // The number of `sums`.
+  size_t sum_count;
+} fk_rows;
+
+// Takes a block of rows. It returns 0 to go on, and anything else to end the call with FK_CANCELLED.
+typedef int32_t (*fk_take_rows)(const fk_rows *rows, void *data);
+
+// What fk_network_statistics is to find, and what it found. It is set up like a struct of options.
+// The arrays are host memory, and any may be left out.
+typedef struct {
+  // sizeof(fk_statistics).
+  size_t size;
+  // Gets, for each source, how many targets it reaches: FK_I64. It reaches itself.
+  fk_array reached;
+  // Gets, for each source, the sum of those distances: FK_F64.
+  fk_array sum;
+  // Gets, for each source, the largest of them, or -INFINITY if there are none: FK_F64.
+  fk_array largest;
+  // The trips from each source to each target: FK_F64, finite and not negative. It is only read.
+  fk_array demand;
+  // With `demand`, it becomes the sum of all trips.
+  double demand_total;
+  // With `demand`, it becomes the sum of the trips whose target is unreachable.
+  double demand_unreachable;
+  // With `demand`, it becomes the mean distance of the other trips, or NaN if there are none.
+  double demand_weighted_mean;
+} fk_statistics;
+
+// The pairs that fk_network_within found, as compressed sparse rows in the library's host memory.
+typedef struct {
+  // FK_I64. The pairs of source i are those from offsets[i] up to offsets[i + 1].
+  fk_array offsets;
+  // FK_I32. Each pair's place in the list of targets. They rise within a source.
+  fk_array columns;
+  // Each pair's distance.
+  fk_array distances;
+} fk_within;
 
 // The options of fk_floyd_warshall.
 typedef struct {
@@ -231,6 +334,70 @@ int32_t fk_cuda_synchronize(const fk_context *context, void *stream, fk_error *e
 // The three are all FK_I32, all FK_F32 or all FK_F64, and may be blocks of one larger matrix. No
 // edge, NaN and overflow are as in a solve, and so is the state of `c` after an error.
 int32_t fk_minplus(const fk_context *context, const fk_array *a, const fk_array *b, const fk_array *c, const fk_minplus_options *options, fk_error *error);
+
+// Makes a network and stores it in `*out`, or null if it fails. Arc i goes from tails[i] to
+// heads[i], and a two-way link is two arcs. The arrays are host memory, and are copied. Here and
+// in a query, a list of vertices is FK_I32 or FK_I64.
+//
+// The weights are FK_I32, FK_F32 or FK_F64, and the network's distances have the same type. Of
+// parallel arcs the lightest counts. INFINITY, or INT32_MAX, closes an arc. Weights may be 0 or
+// negative, but a negative cycle anywhere makes every query fail.
+int32_t fk_network_from_arcs(size_t vertices, const fk_array *tails, const fk_array *heads, const fk_array *weights, const fk_network_options *options, fk_network **out, fk_error *error);
+
+// As fk_network_from_arcs, from compressed sparse rows: the arcs that leave vertex v are those
+// from offsets[v] up to offsets[v + 1]. The offsets are FK_I32 or FK_I64.
+int32_t fk_network_from_csr(const fk_array *offsets, const fk_array *heads, const fk_array *weights, const fk_network_options *options, fk_network **out, fk_error *error);
+
+// Makes a network with the same arcs and no-through vertices, and other weights of the same type.
+// The two share the analysis of their arcs, and may be freed in either order.
+int32_t fk_network_with_weights(const fk_network *network, const fk_array *weights, fk_network **out, fk_error *error);
+
+// Reads the numbers of a network's vertices and arcs. Either pointer may be null.
+int32_t fk_network_size(const fk_network *network, size_t *vertices, size_t *arcs, fk_error *error);
+
+// Frees a network that no call is using. Null is ignored.
+void fk_network_destroy(fk_network *network);
+
+// Finds a shortest path, by one search. `*length` becomes the number of its vertices, with both
+// ends, or 0 if there is no path. `*distance` becomes the sum of its weights, or INFINITY.
+//
+// `vertices` gets those vertices, and `arcs` the numbers of the arcs between them. Both are FK_I32
+// in host memory, and room for as many as the network has vertices is always enough. `vertices`,
+// `arcs` and `distance` may be null.
+int32_t fk_network_route(const fk_context *context, const fk_network *network, size_t from, size_t to, const fk_array *vertices, const fk_array *arcs, size_t *length, double *distance, fk_error *error);
+
+// Gives `take` the result of fk_network_distances in blocks of rows, in order, so that the whole
+// need not fit in memory. `data` is passed to `take`. An empty result has no blocks.
+int32_t fk_network_rows(const fk_context *context, const fk_network *network, const fk_query *query, fk_take_rows take, void *data, fk_error *error);
+
+// Sums up the distances from each source to the targets, without keeping them. The query has no
+// `along`.
+int32_t fk_network_statistics(const fk_context *context, const fk_network *network, const fk_query *query, fk_statistics *statistics, fk_error *error);
+
+// Writes the distance from source i to target j to row i, column j of `distances`, in host or
+// device memory, and returns when done. INFINITY, or INT32_MAX, means unreachable.
+//
+// `sums` is null unless the query has `along`. It is FK_F64, and gets a matrix like `distances` for
+// each value, one below the other. A sum is INFINITY where the target is unreachable.
+//
+// FK_INVALID_INPUT, FK_NEGATIVE_CYCLE and FK_OVERFLOW leave the outputs as they were.
+int32_t fk_network_distances(const fk_context *context, const fk_network *network, const fk_query *query, const fk_array *distances, const fk_array *sums, fk_error *error);
+
+// Writes the distance from source i to target i to element i of `distances`, in host memory. Each
+// row of `sums` gets those of one value. All else is as in fk_network_distances.
+int32_t fk_network_pairs(const fk_context *context, const fk_network *network, const fk_query *query, const fk_array *distances, const fk_array *sums, fk_error *error);
+
+// Fills FK_I32 `predecessors`, in host or device memory, with a row for each source and a column
+// for every vertex: the vertex before that one on a shortest path from the source, or -1 if there
+// is none. The query has no `targets` and no `along`.
+int32_t fk_network_predecessors(const fk_context *context, const fk_network *network, const fk_query *query, const fk_array *predecessors, fk_error *error);
+
+// Lists the pairs whose distance is within the query's `limit`, in time and memory that follow
+// their number. It stores them in `*out`, or null if it fails. The query has no `along`.
+int32_t fk_network_within(const fk_context *context, const fk_network *network, const fk_query *query, fk_within **out, fk_error *error);
+
+// Frees what fk_network_within found. Null is ignored.
+void fk_within_destroy(fk_within *within);
 
 // Reads one fk_detail_kind of the call that filled `error`. Returns -1 if there is none.
 int64_t fk_detail(const fk_error *error, int32_t kind);

@@ -96,6 +96,27 @@ impl<T: Element> Array<T> {
         Ok(Self { rows: 1, cols: self.len(), pitch_bytes: 0, ..self })
     }
 
+    /// Checks that it is host memory.
+    pub fn on_host(self) -> Result<Self> {
+        match self.is_on_device {
+            true => Err(Outcome::invalid("it must be in host memory").about(self.name)),
+            false => Ok(self),
+        }
+    }
+
+    /// The elements as one row of host memory.
+    pub fn host_list(self) -> Result<Self> {
+        self.on_host()?.flat()
+    }
+
+    /// Cuts it into `count` matrices of equal height, from the top down.
+    pub fn bands(self, count: usize) -> impl Iterator<Item = Self> {
+        (0..count).map(move |band| {
+            let rows = self.rows / count;
+            Self { start: self.start.wrapping_byte_add(band * rows * self.pitch()), rows, ..self }
+        })
+    }
+
     fn addresses(&self) -> Range<usize> {
         let start = self.start.addr();
         match self.len() {

@@ -1,8 +1,9 @@
 //! Contexts.
 
-use crate::array::{check_pointer, write_if_wanted};
+use crate::array::write_if_wanted;
 use crate::backend::fk_backend;
 use crate::boundary::guard;
+use crate::handle::{destroy, hand_over};
 use crate::outcome::{Outcome, Result, fk_error};
 use ferrokern::{Backend, Context};
 use std::ptr;
@@ -63,11 +64,9 @@ pub unsafe extern "C" fn fk_context_create(
     out: *mut *mut fk_context,
     error: *mut fk_error,
 ) -> i32 {
-    // SAFETY: the header's contract, and `out` is checked before it is written.
+    // SAFETY: the header's contract.
     unsafe {
-        guard(error, || {
-            check_pointer("out", out)?;
-            out.write(ptr::null_mut());
+        hand_over(out, error, || {
             let mut builder = Context::builder().threads(plausible("threads", threads)?);
             if device != FK_DEFAULT_DEVICE {
                 builder = builder.device(plausible("device", device)?);
@@ -75,8 +74,7 @@ pub unsafe extern "C" fn fk_context_create(
             if let Some(backend) = chosen_backend(backend)? {
                 builder = builder.backend(backend);
             }
-            out.write(Box::into_raw(Box::new(fk_context(builder.build()?))));
-            Ok(())
+            Ok(fk_context(builder.build()?))
         })
     }
 }
@@ -86,13 +84,7 @@ pub unsafe extern "C" fn fk_context_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fk_context_destroy(context: *mut fk_context) {
     // SAFETY: by the header's contract, a context came from `fk_context_create`.
-    unsafe {
-        guard(ptr::null_mut(), || {
-            check_pointer("context", context)?;
-            drop(Box::from_raw(context));
-            Ok(())
-        })
-    };
+    unsafe { destroy(context) }
 }
 
 /// Reads a context's settings, with the defaults filled in. Any of the three pointers may be null.

@@ -70,6 +70,23 @@ macro_rules! tags {
 
 tags!(u8: FK_U8, u16: FK_U16, i32: FK_I32, i64: FK_I64, f32: FK_F32, f64: FK_F64);
 
+/// Describes `rows` rows of the library's own, for the caller to read.
+pub(crate) fn lend<T: Tagged>(cells: &[T], rows: usize) -> fk_array {
+    lend_as(T::TAG, cells, rows)
+}
+
+/// As [`lend`], for cells that the caller is to read as another type of the same size.
+pub(crate) fn lend_as<T>(element: fk_element, cells: &[T], rows: usize) -> fk_array {
+    fk_array {
+        data: cells.as_ptr().cast_mut().cast(),
+        element: element as i32,
+        memory: fk_memory::FK_HOST as i32,
+        rows,
+        cols: cells.len() / rows.max(1),
+        pitch_bytes: 0,
+    }
+}
+
 /// A descriptor, with the name that messages give it.
 #[derive(Clone, Copy)]
 pub(crate) struct Untyped {

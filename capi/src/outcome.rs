@@ -1,6 +1,7 @@
 //! How a call ended, and how that is packed into the caller's `fk_error`.
 
 use crate::backend::fk_backend;
+use crate::method::constant_of;
 use ferrokern::{Backend, BatchReport, Error, ErrorKind, Report};
 use std::ffi::c_char;
 
@@ -53,11 +54,13 @@ pub enum fk_detail_kind {
     FK_DETAIL_ROW,
     /// The column of that cell; or the same vertex.
     FK_DETAIL_COLUMN,
+    /// The fk_method that found a network's distances, if there were any to find.
+    FK_DETAIL_METHOD,
 }
 
 /// Each detail is stored plus one, so that a zeroed `fk_error` has none. No count reaches 2^48.
 const DETAIL_BYTES: usize = 6;
-const DETAILS: usize = 4;
+const DETAILS: usize = 5;
 const TEXT_BYTES: usize = 248 - DETAILS * DETAIL_BYTES;
 
 /// The end of a call, good or bad: `?` can return it from anywhere.
@@ -141,7 +144,10 @@ impl From<Error> for Outcome {
 impl From<Report> for Outcome {
     fn from(report: Report) -> Self {
         let reason = report.fallback_reason().cloned().map_or_else(|| ().into(), Self::from);
-        Self { status: fk_status::FK_OK, ..reason }.ran_on(report.backend())
+        let method = report.method().and_then(constant_of).map(|method| method as usize);
+        Self { status: fk_status::FK_OK, ..reason }
+            .ran_on(report.backend())
+            .with(fk_detail_kind::FK_DETAIL_METHOD, method)
     }
 }
 
@@ -196,9 +202,9 @@ mod tests {
             .with(fk_detail_kind::FK_DETAIL_GRAPH, Some(graph))
             .pack();
         let bytes = error.message.map(|byte| byte as u8);
-        assert_eq!(CStr::from_bytes_until_nul(&bytes).unwrap().to_str(), Ok(&*"é".repeat(111)));
+        assert_eq!(CStr::from_bytes_until_nul(&bytes).unwrap().to_str(), Ok(&*"é".repeat(108)));
         // SAFETY: `error` is live.
-        let details = [-1, 0, 1, 2, 3, 4].map(|kind| unsafe { fk_detail(&error, kind) });
+        let details = [-1, 0, 1, 2, 3, 5].map(|kind| unsafe { fk_detail(&error, kind) });
         assert_eq!(details, [-1, -1, graph as i64, -1, -1, -1]);
     }
 }

@@ -49,7 +49,7 @@ static void paths(void) {
     INVALID(fk_shortest_path(2, before, 0, 2, path, &length, &error), "no vertex 2");
     INVALID(fk_shortest_path(2, NULL, 0, 1, path, &length, &error), "predecessors");
     INVALID(fk_shortest_path(2, before, 0, 0, path, NULL, &error), "length");
-    CHECK(fk_detail(&error, 4) == -1 && fk_detail(&error, -1) == -1 && fk_detail(NULL, 0) == -1);
+    CHECK(fk_detail(&error, 99) == -1 && fk_detail(&error, -1) == -1 && fk_detail(NULL, 0) == -1);
 }
 
 static void contexts(void) {

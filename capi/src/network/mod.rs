@@ -1,0 +1,10 @@
+//! Networks: the handle, and the calls that query one.
+
+mod handle;
+mod lists;
+mod query;
+mod route;
+mod rows;
+mod statistics;
+mod tables;
+mod within;
