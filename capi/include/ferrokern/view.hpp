@@ -102,11 +102,15 @@ void check_batch(const Array &dist, std::size_t count, std::size_t n) {
     require(holds_graphs(dist, count, n), "the distances must be count x n x n, with no padding");
 }
 
+// An optional array is left out by passing nullptr.
+template <class Array>
+inline constexpr bool is_left_out = std::is_null_pointer_v<std::decay_t<Array>>;
+
 // Where predecessors go, or null if they are left out.
 template <bool OnDevice, class Array>
 auto predecessors_in([[maybe_unused]] Array &&array, [[maybe_unused]] std::size_t count,
                      [[maybe_unused]] std::size_t n) {
-    if constexpr (std::is_null_pointer_v<std::decay_t<Array>>) {
+    if constexpr (is_left_out<Array>) {
         return nullptr;
     } else {
         const auto predecessors = located<OnDevice>(view(array));
