@@ -108,6 +108,18 @@ func (a array) reshaped(rows, cols, stride int) (array, error) {
 	return a, nil
 }
 
+// shaped gives a shape to one row of the right size. The C library judges any other array.
+func (a array) shaped(rows, cols int) array {
+	fits := a.cols == 0
+	if cols > 0 {
+		fits = a.cols%cols == 0 && a.cols/cols == rows
+	}
+	if a.rows == 1 && fits {
+		a.rows, a.cols, a.stride = rows, cols, cols
+	}
+	return a
+}
+
 // checkGraphs checks that an array is exactly count dense n x n matrices.
 func (a array) checkGraphs(name string, count, n int) error {
 	fits := a.len() == 0

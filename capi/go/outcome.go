@@ -62,6 +62,8 @@ type Report struct {
 	Backend Backend
 	// FallbackReason is why the CPU ran when Auto had chosen the GPU; otherwise it is empty.
 	FallbackReason string
+	// Method is the one that found a Network's distances; otherwise it is AutoMethod.
+	Method Method
 }
 
 func invalid(format string, values ...any) error {
@@ -84,6 +86,9 @@ func failure(outcome *C.fk_error) error {
 func report(outcome *C.fk_error) (ran Report) {
 	if backend := C.fk_detail(outcome, C.FK_DETAIL_BACKEND); backend >= 0 {
 		ran.Backend = Backend(backend)
+	}
+	if method := C.fk_detail(outcome, C.FK_DETAIL_METHOD); method >= 0 {
+		ran.Method = Method(method)
 	}
 	if outcome.status == C.FK_OK {
 		ran.FallbackReason = C.GoString(&outcome.message[0])

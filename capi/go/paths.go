@@ -104,7 +104,7 @@ func (c *Context) solve(ctx context.Context, dist, predecessors array) (Report, 
 	if err := predecessors.checkPredecessors(1, dist.rows); err != nil {
 		return Report{}, err
 	}
-	return c.callWatched(ctx, func(context *C.fk_context, watcher C.uintptr_t, outcome *C.fk_error) {
+	return c.callWatched(watch(ctx), func(context *C.fk_context, watcher C.uintptr_t, outcome *C.fk_error) {
 		C.solve(context, dist.operand(), predecessors.operand(), C.operand{}, watcher, outcome)
 	}, dist, predecessors)
 }
@@ -120,7 +120,7 @@ func (c *Context) solveBatch(ctx context.Context, count, n int, dist, predecesso
 		dist.rows, dist.cols, dist.stride = count*n, n, n
 	}
 	statuses, graphFailed := make([]int32, count), false
-	ran, err := c.callWatched(ctx, func(context *C.fk_context, watcher C.uintptr_t, outcome *C.fk_error) {
+	ran, err := c.callWatched(watch(ctx), func(context *C.fk_context, watcher C.uintptr_t, outcome *C.fk_error) {
 		C.solve(context, dist.operand(), predecessors.operand(), row(statuses).operand(), watcher, outcome)
 		graphFailed = C.fk_detail(outcome, C.FK_DETAIL_GRAPH) >= 0
 	}, dist, predecessors)

@@ -37,3 +37,14 @@ func TestCopiesOfAStructThatHoldsAPointer(t *testing.T) {
 	must(t, uploaded(t, gpu(t), r.dist[:]).Download(r.product[:]))
 	equal(t, r.product, r.dist)
 }
+
+func TestQueriesOnAStructThatHoldsAPointer(t *testing.T) {
+	r := newRecord()
+	vertex := r.predecessors[:1]
+	network, err := fk.NewNetwork(nil, 1, vertex, vertex, r.dist[1:2], vertex)
+	must(t, err)
+	query := fk.Query{Sources: vertex, Targets: vertex}
+	must(t, errorOf(network.Distances(background, query, r.dist[2:3], nil)))
+	must(t, errorOf(network.Statistics(background, query, r.dist[1:2])))
+	equal(t, r.dist[2], 0.0)
+}

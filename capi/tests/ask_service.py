@@ -1,4 +1,4 @@
-"""Starts the Go example on a free loopback port, and prints its answers to two requests."""
+"""Starts the Go example on a free loopback port, and prints its answers to three requests."""
 
 import http.client
 import subprocess
@@ -8,11 +8,12 @@ REQUESTS = {
     "/add": '{"a": [1, 2], "b": [10, 20]}',
     "/paths": """{"vertices": 3, "route": {"from": 0, "to": 2},
         "arcs": [{"from": 0, "to": 1, "weight": 4}, {"from": 1, "to": 2, "weight": 3}]}""",
+    "/route": '{"from": "College", "to": "Market"}',
 }
 
 
 def main() -> None:
-    command = [sys.argv[1], "-listen", "127.0.0.1:0"]
+    command = [sys.argv[1], "-listen", "127.0.0.1:0", *sys.argv[2:]]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
         try:
             assert service.stdout is not None

@@ -15,12 +15,18 @@ type service struct {
 	context     *ferrokern.Context
 	maxBytes    int64
 	maxVertices int
+	// network is nil if none was loaded.
+	network *namedNetwork
 }
 
 func (s service) handler() http.Handler {
 	routes := http.NewServeMux()
 	routes.Handle("/add", endpoint(s.maxBytes, s.add))
 	routes.Handle("/paths", endpoint(s.maxBytes, s.paths))
+	if s.network != nil {
+		routes.Handle("/route", endpoint(s.maxBytes, s.route))
+		routes.Handle("/distances", endpoint(s.maxBytes, s.distances))
+	}
 	return routes
 }
 
@@ -128,10 +134,15 @@ func (s service) paths(ctx context.Context, request pathsRequest) (object, error
 		answer["path"], err = ferrokern.ShortestPath(predecessors, n, *route.From, *route.To)
 		return answer, err
 	}
-	rows := make([][]number, n)
-	for i := range rows {
-		rows[i] = dist[i*n : (i+1)*n]
-	}
-	answer["distances"] = rows
+	answer["distances"] = inRows(dist, n)
 	return answer, nil
+}
+
+func inRows(cells []number, count int) [][]number {
+	rows := make([][]number, count)
+	for i := range rows {
+		width := len(cells) / count
+		rows[i] = cells[i*width : (i+1)*width]
+	}
+	return rows
 }

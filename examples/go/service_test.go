@@ -9,7 +9,12 @@ import (
 func TestRequests(t *testing.T) {
 	const chain = `{"vertices": 3, "arcs": [{"from": 0, "to": 1, "weight": 2}, {"from": 0, "to": 1, "weight": 7},
 		{"from": 1, "to": 2, "weight": 0}]`
-	handler := service{nil, 300, 10}.handler()
+	network, err := newNamedNetwork(nil, []link{{"A", "B", 4}, {"B", "C", 3}, {"D", "E", 1}}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	handler := service{nil, 300, 10, network}.handler()
+	many := `{"sources": ["A"` + strings.Repeat(`,"A"`, 20) + `]}`
 	for _, c := range []struct {
 		path, request string
 		status        int
@@ -30,6 +35,13 @@ func TestRequests(t *testing.T) {
 		{"/paths", `{"vertices": 1, "arcs": [{"from": 0, "to": 0, "weight": -1}]}`, 422, "negative cycle"},
 		{"/paths", `{"vertices": 4000000000}`, 400, "between 1 and 10"},
 		{"/paths", `{"vertices": 1, "edges": []}`, 400, "unknown field"},
+		{"/route", `{"from": "C", "to": "A"}`, 200, `{"distance":7,"path":["C","B","A"]}`},
+		{"/route", `{"from": "A", "to": "D"}`, 200, `{"distance":null,"path":null}`},
+		{"/route", `{"from": "A", "to": "Z"}`, 400, `no vertex \"Z\"`},
+		{"/distances", `{"sources": ["C", "A"], "targets": ["A", "B"], "limit": 4}`, 200, `"distances":[[null,3],[0,4]]`},
+		{"/distances", `{"sources": ["B"]}`, 200, `"distances":[[4,0,3,null,null]]`},
+		{"/distances", `{"sources": []}`, 200, `"vertices":["A","B","C","D","E"]`},
+		{"/distances", many, 400, "more than 100 pairs"},
 	} {
 		recorder := httptest.NewRecorder()
 		handler.ServeHTTP(recorder, httptest.NewRequest("POST", c.path, strings.NewReader(c.request)))
