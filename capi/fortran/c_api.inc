@@ -1,7 +1,7 @@
   ! The C API, as ferrokern.h declares it.
 
   integer(c_int32_t), parameter :: OVER_ALL = 0, OVER_EACH_ROW = 1, OVER_EACH_COLUMN = 2
-  integer(c_int32_t), parameter :: DETAIL_BACKEND = 0, DETAIL_GRAPH = 1, DETAIL_ROW = 2, DETAIL_COLUMN = 3
+  integer(c_int32_t), parameter :: DETAIL_BACKEND = 0, DETAIL_GRAPH = 1, DETAIL_ROW = 2, DETAIL_COLUMN = 3, DETAIL_METHOD = 4
   integer(c_int32_t), parameter :: HOST_TO_DEVICE = 0, DEVICE_TO_HOST = 1
 
   integer(c_int32_t), parameter :: HOST_MEMORY = 0, DEVICE_MEMORY = 1

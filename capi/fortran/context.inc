@@ -32,7 +32,7 @@
     fk_gpu_count = int(c_gpu_count())
   end function
 
-  ! Its device arrays can then only be freed.
+  ! Its device arrays and networks can then only be freed.
   subroutine free_context(context)
     type(fk_context), intent(inout) :: context
 

@@ -13,6 +13,8 @@ module ferrokern
 
   public :: fk_add, fk_mean, fk_minplus, fk_floyd_warshall, fk_shortest_path, fk_no_edge, fk_progress
   public :: fk_create_context, fk_context_settings, fk_gpu_count, fk_upload, fk_download, fk_free
+  public :: fk_create_network, fk_with_weights, fk_distances, fk_pair_distances, fk_distance_rows, fk_take_rows
+  public :: fk_predecessors, fk_route, fk_within, fk_statistics
 
   ! Values of stat.
   integer, parameter, public :: FK_OK = 0, FK_INVALID_INPUT = 1, FK_UNAVAILABLE = 2, &
@@ -21,6 +23,9 @@ module ferrokern
 
   integer, parameter, public :: FK_BACKEND_DEFAULT = 0, FK_BACKEND_AUTO = 1, FK_BACKEND_CPU = 2, &
     FK_BACKEND_CUDA = 3
+
+  integer, parameter, public :: FK_METHOD_AUTO = 0, FK_METHOD_DENSE = 1, FK_METHOD_ELIMINATION = 2, &
+    FK_METHOD_SWEEPS = 3, FK_METHOD_BREADTH_FIRST = 4, FK_METHOD_DIJKSTRA = 5
 
   type, public :: fk_context
     private
@@ -88,10 +93,12 @@ module ferrokern
   end interface
 
   interface fk_free
-    module procedure free_context, free_device_array
+    module procedure free_context, free_device_array, free_network
   end interface
 
   include 'c_api.inc'
+  include 'network_c_api.inc'
+  include 'network_interfaces.inc'
 
 contains
 
@@ -103,6 +110,11 @@ contains
   include 'mean.inc'
   include 'minplus.inc'
   include 'paths.inc'
+  include 'network.inc'
+  include 'query.inc'
+  include 'distances.inc'
+  include 'routes.inc'
+  include 'summaries.inc'
   include 'device.inc'
 
 end module

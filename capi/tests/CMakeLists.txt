@@ -9,7 +9,7 @@ target_compile_options(module PUBLIC -std=f2018 -Wall -Wextra -pedantic -Werror
 target_link_options(module PUBLIC -static-libgfortran)
 target_link_libraries(module PUBLIC ferrokern::shared)
 
-foreach(test binding optional)
+foreach(test binding network optional)
   add_executable(${test}-fortran ${test}.f90)
   target_link_libraries(${test}-fortran PRIVATE module)
 endforeach()

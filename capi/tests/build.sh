@@ -25,7 +25,7 @@ read -ra fully_static < <(pkg-config --cflags --libs --static ferrokern)
 c_test() {
     cc -std=c99 "${strict[@]}" -o "$programs/$1" "$tests/$1.c" "${@:2}"
 }
-for name in compatibility bad_input described process stub_driver; do
+for name in compatibility bad_input described network process stub_driver; do
     c_test $name "${shared[@]}" -lm
 done
 c_test beside_driver -fPIE -pie "${static[@]}" -L"$prefix/emulator" -l:libcuda.so.1
@@ -36,7 +36,9 @@ fi
 # glibc warns that dlopen needs its shared libraries, so the output is shown only on failure.
 log=$(cc -static -o "$programs/compatibility-static" "$tests/compatibility.c" "${fully_static[@]}" 2>&1) ||
     { echo "$log" >&2; exit 1; }
-c++ -std=c++17 "${strict[@]}" -Wconversion -Wshadow -o "$programs/binding-cpp" "$tests/binding.cpp" "${static[@]}"
+for name in binding network; do
+    c++ -std=c++17 "${strict[@]}" -Wconversion -Wshadow -o "$programs/$name-cpp" "$tests/$name.cpp" "${static[@]}"
+done
 
 # cmake_build SOURCE BUILD OPTION...
 cmake_build() {
@@ -57,5 +59,5 @@ go mod edit -replace ferrokern="$work/module" go/go.mod
 (cd module && go vet && go test -c -o "$programs/binding-go")
 (cd go && go vet && go build -buildvcs=false -o "$programs/service" && go test -c -o "$programs/service-test")
 
-cp tests/{binding,optional}-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
+cp tests/{binding,network,optional}-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
 cp "$tests"/{checks.sh,ask_service.py,frameworks.py} "$programs"

@@ -20,8 +20,8 @@ expect() {
 # check_bindings PATTERN: what a test prints about its device half; nothing if that ran.
 check_bindings() {
     local name
-    for name in compatibility bad_input described process binding-cpp binding-fortran; do
-        expect $name "$1" ./$name
+    for name in compatibility bad_input described network process {binding,network}-{cpp,fortran}; do
+        expect "$name" "$1" "./$name"
     done
     expect binding-go PASS ./binding-go
 }
@@ -36,8 +36,8 @@ check_examples() {
     expect 'Fortran example' \
         "solved on the $where*town 5: 20 parcels, 50 minutes by 1 2 3 4 5*town 6: 10 parcels, no road*" \
         ./deliveries
-    expect 'Go example' "*\"$1\",\"sum\":\[11,22\]}*\"$1\",\"distance\":7,\"path\":\[0,1,2\]}" \
-        python3 ask_service.py ./service
+    expect 'Go example' "*\"$1\",\"sum\":\[11,22\]}*\"$1\",\"distance\":7,\"path\":\[0,1,2\]}*:9,*Station*" \
+        python3 ask_service.py ./service -network links.csv -weight travel_time -two-way
     # Two routes cover this tree. At best only Old Town to Station changes bus:
     # (400 x 13 + 80 x 9.5 + 20 x (5.5 + 5)) / 500.
     expect 'MPI example' "*on the $where*mean travel time 12.340 minutes, 0.00% of trips unserved*" \

@@ -9,6 +9,7 @@ program optional
   batch(:, :, 1) = d
   call solve(d)
   call solve_batch(batch)
+  call query()
   if (any(nint(d) /= reshape([0, 1, 2, 0], [2, 2])) .or. any(nint(batch(:, :, 1)) /= nint(d))) error stop 'wrong distances'
 
 contains
@@ -32,6 +33,24 @@ contains
     call fk_floyd_warshall(d, next)
     call fk_floyd_warshall(on_device, next, stat=stat)
     if (stat /= FK_INVALID_INPUT) error stop 'an empty device array was solved'
+  end subroutine
+
+  subroutine query(sources, targets, limit, along, sums, demand, no_through, arcs)
+    integer, intent(in), optional :: sources(:), targets(:), no_through(:)
+    double precision, intent(in), optional :: limit, along(:, :), demand(:, :)
+    double precision, intent(inout), optional :: sums(:, :, :)
+    integer, allocatable, intent(out), optional :: arcs(:)
+    type(fk_network) :: network
+    type(fk_summary) :: found
+    integer :: distances(2, 2)
+    integer, allocatable :: path(:)
+
+    call fk_create_network(network, 2, [1], [2], [5], no_through)
+    call fk_distances(network, distances, sources, targets, limit, along, sums)
+    call fk_statistics(network, found, sources, targets, limit, demand)
+    call fk_route(network, 1, 2, path, arcs)
+    call fk_free(network)
+    if (distances(1, 2) /= 5 .or. found%reached(1) /= 2 .or. size(path) /= 2) error stop 'wrong answers of a network'
   end subroutine
 
 end program

@@ -1,0 +1,13 @@
+    intent(inout) :: d
+    contiguous :: d
+    target :: d
+    integer, intent(in), optional :: sources(:), targets(:)
+    real(c_double), intent(in), optional :: limit, along(..)
+    real(c_double), intent(inout), optional :: sums(..)
+    include 'query_arguments.inc'
+
+    call ask(asked, network, method, progress, error, sources, targets, limit, along)
+    call require(all(shape(d, c_size_t) == [asked%rows, asked%cols]), &
+      'd must have a row for each source and a column for each target', error)
+    call fill(network, asked, on_host(ELEMENT, d), shape(d, c_size_t), sums, error)
+    call finish_query(error, stat, errmsg, ran_on, ran_by)
