@@ -22,8 +22,9 @@ func readLinks(text, weightColumn string) ([]link, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("it is not UTF-8: save it as CSV UTF-8")
 	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
 	for _, separator := range ",;\t" {
-		reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
+		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 		if columns, width := findHeader(reader, [3]string{"from", "to", weightColumn}); width > 0 {
 			return readRows(reader, columns, width)

@@ -10,7 +10,7 @@ func TestReadLinks(t *testing.T) {
 	for text, want := range map[string]string{
 		"from,to,weight\nA,Old Town,2.5\n":                                      "[{A Old Town 2.5}]",
 		"\ufeffLinks\r\n\r\nWeight;\"TO\"; From\r\n2.5; Old Town ;A;\r\n;;\r\n": "[{A Old Town 2.5}]",
-		"id\tfrom\tto\tweight\n\tA\tOld Town\t2.5":                              "[{A Old Town 2.5}]",
+		"id\tfrom\tto\tweight\r\tA\tOld Town\t2.5":                              "[{A Old Town 2.5}]",
 		"from,to,minutes\nA,B,1\n":                                              "no line is a header",
 		"from,to,weight\n":                                                      "no links",
 		"from,to,weight\nA,B,2,5\n":                                             "line 2: there are more fields",

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
+	"strings"
 
 	"ferrokern"
 )
@@ -18,8 +20,14 @@ type namedNetwork struct {
 // newNamedNetwork numbers the vertices in the order in which the links name them.
 func newNamedNetwork(c *ferrokern.Context, links []link, twoWay bool) (*namedNetwork, error) {
 	n := &namedNetwork{numbers: map[string]int32{}}
+	spellings := map[string]string{}
 	numberOf := func(name string) int32 {
 		if _, known := n.numbers[name]; !known {
+			plain := strings.ToLower(strings.TrimRight(name, "."))
+			if other, seen := spellings[plain]; seen {
+				log.Printf("warning: %q and %q are taken for two vertices", other, name)
+			}
+			spellings[plain] = name
 			n.numbers[name], n.names = int32(len(n.names)), append(n.names, name)
 		}
 		return n.numbers[name]
