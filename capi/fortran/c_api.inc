@@ -21,6 +21,20 @@
     integer(c_size_t) :: rows = 0, cols = 0, pitch_bytes = 0
   end type
 
+  type, bind(c) :: c_mean_options
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: stream = c_null_ptr
+    type(c_array) :: weights, counted
+    integer(c_int64_t) :: finite_only = 0
+  end type
+
+  ! The arguments of c_mean that say what is averaged.
+  type :: mean_call
+    type(c_array) :: a
+    integer(c_int32_t) :: over = OVER_ALL
+    type(c_mean_options) :: options
+  end type
+
   type, bind(c) :: c_solve_options
     integer(c_size_t) :: size = 0
     type(c_ptr) :: stream = c_null_ptr
@@ -43,28 +57,10 @@
       integer(c_size_t), value :: n
       type(c_error) :: error
     end function
-
-    integer(c_int32_t) function c_mean(context, rows, cols, a, pitch, over, out, error) bind(c)
-      import
-      type(c_ptr), value :: context, a, out
-      integer(c_size_t), value :: rows, cols, pitch
-      integer(c_int32_t), value :: over
-      type(c_error) :: error
-    end function
-
-    integer(c_int32_t) function c_cuda_mean(context, stream, rows, cols, a, pitch, over, out, error) bind(c)
-      import
-      type(c_ptr), value :: context, stream, a, out
-      integer(c_size_t), value :: rows, cols, pitch
-      integer(c_int32_t), value :: over
-      type(c_error) :: error
-    end function
   end interface
 
   procedure(c_add), bind(c) :: fk_add_u8, fk_add_i32, fk_add_i64, fk_add_f32, fk_add_f64
   procedure(c_cuda_add), bind(c) :: fk_cuda_add_u8, fk_cuda_add_i32, fk_cuda_add_i64, fk_cuda_add_f32, fk_cuda_add_f64
-  procedure(c_mean), bind(c) :: fk_mean_i32, fk_mean_f32, fk_mean_f64
-  procedure(c_cuda_mean), bind(c) :: fk_cuda_mean_i32, fk_cuda_mean_f32, fk_cuda_mean_f64
 
   interface
     pure integer(c_int64_t) function fk_detail(error, kind) bind(c)
@@ -92,6 +88,15 @@
 
     integer(c_size_t) function c_gpu_count() bind(c, name='fk_gpu_count')
       import
+    end function
+
+    integer(c_int32_t) function c_mean(context, a, over, out, options, error) bind(c, name='fk_mean')
+      import
+      type(c_ptr), value :: context
+      type(c_array), intent(in) :: a, out
+      integer(c_int32_t), value :: over
+      type(c_mean_options), intent(in) :: options
+      type(c_error) :: error
     end function
 
     integer(c_int32_t) function c_minplus(context, a, b, c, options, error) bind(c, name='fk_minplus')

@@ -31,3 +31,34 @@
     on_gpu = described(array%start, array%element, DEVICE_MEMORY, array%extents)
   end function
 
+  pure integer(c_size_t) function bytes_between(first, second)
+    type(c_ptr), intent(in) :: first, second
+
+    bytes_between = transfer(second, 0_c_intptr_t) - transfer(first, 0_c_intptr_t)
+  end function
+
+  ! These two stand in for CONTIGUOUS on an optional array of up to three dimensions.
+  subroutine pack_reals(array, packed)
+    real(c_double), intent(in) :: array(..)
+    real(c_double), allocatable, intent(out) :: packed(:)
+
+    allocate (packed(size(array, kind=c_size_t)))
+    select rank (array)
+    rank (1); packed(:) = array
+    rank (2); packed(:) = [array]
+    rank (3); packed(:) = [array]
+    end select
+  end subroutine
+
+  subroutine unpack_reals(packed, array)
+    real(c_double), intent(in) :: packed(:)
+    real(c_double), intent(inout) :: array(..)
+
+    select rank (array)
+    rank (0); array = packed(1)
+    rank (1); array = packed
+    rank (2); array = reshape(packed, [size(array, 1), size(array, 2)])
+    rank (3); array = reshape(packed, [size(array, 1), size(array, 2), size(array, 3)])
+    end select
+  end subroutine
+

@@ -42,7 +42,7 @@
     integer(c_size_t), intent(in) :: extents(:)
     real(c_double), intent(inout), optional, target :: sums(..)
     type(c_error), intent(inout) :: error
-    real(c_double), allocatable, target :: packed(:, :, :)
+    real(c_double), allocatable, target :: packed(:)
     type(c_array) :: stacked
 
     call require(d%element == network%element, 'd must have the type of the weights', error)
@@ -55,7 +55,7 @@
       if (is_contiguous(sums)) then
         stacked%data = start_of(sums)
       else
-        allocate (packed(d%cols, d%rows, asked%values))
+        allocate (packed(size(sums, kind=c_size_t)))
         stacked%data = start_of(packed)
       end if
     end if
@@ -65,18 +65,7 @@
     else
       error%status = fk_network_distances(network%context, network%handle, asked%c, d, stacked, error)
     end if
-    if (error%status == FK_OK .and. allocated(packed)) call unpack_sums(packed, sums)
-  end subroutine
-
-  subroutine unpack_sums(packed, sums)
-    real(c_double), intent(in) :: packed(:, :, :)
-    real(c_double), intent(inout) :: sums(..)
-
-    select rank (sums)
-    rank (1); sums = packed(:, 1, 1)
-    rank (2); sums = reshape(packed, [size(sums, 1), size(sums, 2)])
-    rank (3); sums = packed
-    end select
+    if (error%status == FK_OK .and. allocated(packed)) call unpack_reals(packed, sums)
   end subroutine
 
   ! d and sums are allocated anew if their type or shape differs.

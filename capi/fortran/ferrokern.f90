@@ -58,10 +58,14 @@ module ferrokern
     module procedure add_i8, add_i32, add_i64, add_f32, add_f64, add_on_device
   end interface
 
-  ! call fk_mean(a, mean [, dim]): sum(a [, dim]) / size(a [, dim]), in double precision.
+  ! call fk_mean(a, mean [, dim]): sum(a [, dim]) / size(a [, dim]), in double precision. For
+  ! an a of rank 3, mean(k) is that of a(:, :, k). The optional weights have the shape of a, or that of
+  ! the cells of one mean, which all means then share. finite_only leaves out NaN, the infinities and
+  ! huge integers. counted, of the shape of mean, gets the weight that each mean counted.
   interface fk_mean
     module procedure mean_of_vector_i32, mean_of_vector_f32, mean_of_vector_f64, &
-      mean_of_matrix_i32, mean_of_matrix_f32, mean_of_matrix_f64, mean_on_device
+      mean_of_matrix_i32, mean_of_matrix_f32, mean_of_matrix_f64, &
+      mean_of_batch_i32, mean_of_batch_f32, mean_of_batch_f64, mean_on_device
   end interface
 
   ! call fk_minplus(a, b, c): c(i, j) = min(c(i, j), minval(a(i, :) + b(:, j))).
@@ -108,6 +112,7 @@ contains
   include 'progress.inc'
   include 'add.inc'
   include 'mean.inc'
+  include 'mean_plan.inc'
   include 'minplus.inc'
   include 'paths.inc'
   include 'network.inc'

@@ -3,9 +3,8 @@
     target :: a, packed
     real(c_double), intent(inout), contiguous, target :: mean(..)
     integer, intent(in), optional :: dim
-    include 'host_arguments.inc'
+    include 'mean_arguments.inc'
     integer(c_size_t) :: extents(2), step, pitch
-    integer(c_int32_t) :: over
     type(c_ptr) :: start
 
     ! A block of a larger matrix is read where it lies. Any other section is packed.
@@ -23,6 +22,6 @@
         pitch = ZERO
       end if
     end if
-    call choose_means(extents, dim, shape(mean, c_size_t), over, error)
-    call mean_at(ELEMENT, handle_of(context), extents, start, pitch, over, start_of(mean), error)
+    call mean_on_host(handle_of(context), c_array(start, ELEMENT, HOST_MEMORY, extents(2), extents(1), pitch), extents, &
+      mean, error, weights, finite_only, counted, dim)
     call finish(error, stat, errmsg, ran_on)

@@ -1,9 +1,8 @@
     intent(in) :: a
     contiguous :: a
     target :: a
-    real(c_double), intent(out), target :: mean
-    include 'host_arguments.inc'
+    real(c_double), intent(out) :: mean
+    include 'mean_arguments.inc'
 
-    call mean_at(ELEMENT, handle_of(context), [size(a, kind=c_size_t), ONE], start_of(a), ZERO, OVER_ALL, &
-      c_loc(mean), error)
+    call mean_on_host(handle_of(context), on_host(ELEMENT, a), shape(a, c_size_t), mean, error, weights, finite_only, counted)
     call finish(error, stat, errmsg, ran_on)

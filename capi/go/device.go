@@ -128,6 +128,19 @@ func DeviceAdd[T AddElement](a, b, out *Buffer[T]) error {
 
 // DeviceMean enqueues Mean.
 func DeviceMean[T MeanElement](m *Buffer[T], over Over, out *Buffer[float64]) error {
-	_, err := m.owningContext().mean(m.array(), over, out.array())
+	return DeviceMeanWith(m, over, out, DeviceMeanOptions[float64]{})
+}
+
+// DeviceMeanOptions is MeanOptions in device memory. A nil buffer is left out.
+type DeviceMeanOptions[W Weight] struct {
+	Weights    *Buffer[W]
+	FiniteOnly bool
+	Counted    *Buffer[float64]
+}
+
+// DeviceMeanWith is MeanWith. With weights it returns when done, and otherwise it only enqueues.
+func DeviceMeanWith[T MeanElement, W Weight](m *Buffer[T], over Over, out *Buffer[float64], options DeviceMeanOptions[W]) error {
+	_, err := m.owningContext().mean(m.array(), over, out.array(), options.Weights.optional(), options.FiniteOnly,
+		options.Counted.optional())
 	return err
 }

@@ -54,6 +54,12 @@ func TestDeviceMeanOfAPitchedBuffer(t *testing.T) {
 	means := uploaded(t, c, make([]float64, 3))
 	must(t, fk.DeviceMean(matrix, fk.EachColumn, means))
 	equal(t, contents(t, means), []float64{2.5, 3.5, 4.5})
+
+	means = uploaded(t, c, make([]float64, 2))
+	options := fk.DeviceMeanOptions[int32]{Weights: uploaded(t, c, []int32{3, 0, 1}), Counted: uploaded(t, c, make([]float64, 2))}
+	must(t, fk.DeviceMeanWith(matrix, fk.EachRow, means, options))
+	equal(t, contents(t, means), []float64{1.5, 4.5})
+	equal(t, contents(t, options.Counted), []float64{4, 4})
 }
 
 func TestDevicePaths(t *testing.T) {

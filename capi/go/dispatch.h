@@ -40,15 +40,12 @@ static inline int32_t add(const fk_context *context, operand a, operand b, opera
     }
 }
 
-static inline int32_t mean(const fk_context *context, operand a, int32_t over, operand out, fk_error *error) {
-    void *matrix = a.data, *means = out.data;
-    switch (a.element) {
-    case FK_U8: return CALL(mean_u8, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
-    case FK_U16: return CALL(mean_u16, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
-    case FK_I32: return CALL(mean_i32, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
-    case FK_F32: return CALL(mean_f32, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
-    default: return CALL(mean_f64, a.rows, a.cols, matrix, a.pitch_bytes, over, means);
-    }
+static inline int32_t mean(const fk_context *context, operand a, int32_t over, operand out, operand weights,
+                           _Bool finite_only, operand counted, fk_error *error) {
+    const fk_array matrix = described(a), means = described(out);
+    const fk_mean_options options = {.size = sizeof options, .weights = described(weights),
+                                     .counted = described(counted), .finite_only = finite_only};
+    return fk_mean(context, &matrix, over, &means, &options, error);
 }
 
 static inline int32_t solve(const fk_context *context, operand dist, operand predecessors, operand statuses,

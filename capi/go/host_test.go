@@ -101,6 +101,19 @@ func TestEveryElementType(t *testing.T) {
 	}
 }
 
+func TestWeightedMean(t *testing.T) {
+	times, means := square(solvedChain[int32](), 3), make([]float64, 3)
+	options := fk.MeanOptions[float32]{FiniteOnly: true, Counted: make([]float64, 3)}
+	must(t, errorOf(fk.MeanWith(nil, times, fk.EachRow, means, options)))
+	equal(t, options.Counted, []float64{3, 2, 1})
+	options.Weights = fk.Matrix[float32]{Data: []float32{1, 1, 2}, Rows: 1, Cols: 3}
+	must(t, errorOf(fk.MeanWith(nil, times, fk.EachRow, means, options)))
+	equal(t, means, []float64{4.5, 2, 0})
+	equal(t, options.Counted, []float64{4, 3, 2})
+	options.Weights.Data[1] = -1
+	equal(t, fails(t, errorOf(fk.MeanWith(nil, times, fk.EachRow, means, options)), fk.ErrInvalidInput, "weight").Column, 1)
+}
+
 func TestBadSizesNeverReachC(t *testing.T) {
 	six, one := make([]float32, 6), make([]float64, 1)
 	for _, m := range []fk.Matrix[float32]{

@@ -22,11 +22,31 @@ func Add[T AddElement](c *Context, a, b, out []T) (Report, error) {
 
 // Mean fills out with one mean, or with one for each row or column.
 func Mean[T MeanElement](c *Context, m Matrix[T], over Over, out []float64) (Report, error) {
+	return MeanWith(c, m, over, out, MeanOptions[float64]{})
+}
+
+// MeanOptions weight the cells of a mean, or leave some out. A mean in which nothing counts is NaN.
+type MeanOptions[W Weight] struct {
+	// Weights has a weight for each cell, one row for all rows, or one column for all columns. A weight
+	// of 0 leaves its cell out, even an infinite one. The zero value gives each cell a weight of 1.
+	Weights Matrix[W]
+	// FiniteOnly leaves out the cells that are NaN, infinite or NoEdge.
+	FiniteOnly bool
+	// Counted, if it is not nil, gets the weight that each mean counted.
+	Counted []float64
+}
+
+// MeanWith is Mean with options.
+func MeanWith[T MeanElement, W Weight](c *Context, m Matrix[T], over Over, out []float64, options MeanOptions[W]) (Report, error) {
+	var weights array
 	matrix, err := m.array()
+	if given := options.Weights; err == nil && (given.Data != nil || given.Rows != 0 || given.Cols != 0) {
+		weights, err = given.array()
+	}
 	if err != nil {
 		return Report{}, err
 	}
-	return c.mean(matrix, over, row(out))
+	return c.mean(matrix, over, row(out), weights, options.FiniteOnly, optionalRow(options.Counted))
 }
 
 func (c *Context) add(a, b, out array) (Report, error) {
@@ -39,7 +59,7 @@ func (c *Context) add(a, b, out array) (Report, error) {
 	}, a, b, out)
 }
 
-func (c *Context) mean(a array, over Over, out array) (Report, error) {
+func (c *Context) mean(a array, over Over, out, weights array, finiteOnly bool, counted array) (Report, error) {
 	means := 1
 	switch over {
 	case EachRow:
@@ -51,6 +71,7 @@ func (c *Context) mean(a array, over Over, out array) (Report, error) {
 		return Report{}, invalid("there are %d means, but out has %d elements", means, out.len())
 	}
 	return c.call(func(context *C.fk_context, outcome *C.fk_error) {
-		C.mean(context, a.operand(), C.int32_t(over), out.operand(), outcome)
-	}, a, out)
+		C.mean(context, a.operand(), C.int32_t(over), out.operand(), weights.operand(), C._Bool(finiteOnly),
+			counted.operand(), outcome)
+	}, a, out, weights, counted)
 }

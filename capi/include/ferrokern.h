@@ -176,6 +176,23 @@ typedef struct {
   size_t pitch_bytes;
 } fk_array;
 
+// The options of fk_mean.
+typedef struct {
+  // sizeof(fk_mean_options).
+  size_t size;
+  // The stream of a call on device memory.
+  void *stream;
+  // FK_I32, FK_F32 or FK_F64: a weight for each cell, one row of weights for all rows, or one column
+  // for all columns. A weight of 0 leaves its cell out, even an infinite one. A weight that is
+  // negative, NaN or infinite is FK_INVALID_INPUT, and leaves the outputs as they were.
+  fk_array weights;
+  // Gets, for each mean, the sum of the weights that it counted, or else the number of its cells:
+  // FK_F64, with no padding.
+  fk_array counted;
+  // If it is not 0, cells that are NaN, infinite or INT32_MAX are left out.
+  int64_t finite_only;
+} fk_mean_options;
+
 // The options of fk_minplus.
 typedef struct {
   // sizeof(fk_minplus_options).
@@ -329,6 +346,10 @@ int32_t fk_cuda_copy(const fk_context *context, void *stream, int32_t direction,
 
 // Waits until all that is enqueued on a stream is done.
 int32_t fk_cuda_synchronize(const fk_context *context, void *stream, fk_error *error);
+
+// Writes means to FK_F64 `out`, as fk_mean_T does, and can weight cells or leave them out. A mean in
+// which nothing counts is NaN. On device memory it only enqueues, unless there are weights.
+int32_t fk_mean(const fk_context *context, const fk_array *a, int32_t over, const fk_array *out, const fk_mean_options *options, fk_error *error);
 
 // The min-plus product: lowers each c[i][j] to the least a[i][k] + b[k][j], and returns when done.
 // The three are all FK_I32, all FK_F32 or all FK_F64, and may be blocks of one larger matrix. No

@@ -21,6 +21,8 @@ static void add_and_mean(const fk::Context &context) {
         vector<double> means(2);
         context.mean(matrix, FK_EACH_ROW, means);
         CHECK(context.mean(matrix) == 3.5 && means == vector<double>{2, 5});
+        context.mean(matrix, FK_EACH_ROW, means, vector<float>{1, 0, 0, 0, 1, 1});
+        CHECK(means == vector<double>{1, 5.5});
     }
     if constexpr (sizeof...(Rest) > 0) add_and_mean<Rest...>(context);
 }
@@ -51,6 +53,9 @@ static void paths(const fk::Context &context) {
     CHECK(context.floyd_warshall_batch(0, 3, vector<T>()).statuses.empty());
 
     const Graphs<T> fresh;
+    vector<double> means(3), counted(3);
+    context.mean(fk::view(fresh.solved, 3, 3), FK_EACH_ROW, means, vector<int32_t>{1, 1, 2}, fk::Cells::finite, counted);
+    CHECK(means == vector<double>{4.5, 2, 0} && counted == vector<double>{4, 3, 2});
     vector<T> first_row{8, 8, 8};
     context.minplus(fk::view(fresh.chain, 1, 3), fk::view(fresh.chain, 3, 3), first_row);
     CHECK(first_row == vector<T>{0, 4, 7});
@@ -85,6 +90,10 @@ static void device(const fk::Context &context) {
     stream.synchronize();
     stream.copy(means, columns);
     CHECK(columns == vector<double>{5, 7, 9});
+    fk::DeviceBuffer<double> counted(context, 3);
+    stream.mean(matrix, FK_EACH_COLUMN, means, dense, fk::Cells::all, counted);
+    stream.copy(counted, columns);
+    CHECK(columns == vector<double>{10, 14, 18});
     INVALID("one shape", stream.copy(vector<float>(5), dense));
 
     Graphs<double> graphs;

@@ -7,6 +7,7 @@ program binding
 
   call adds()
   call means()
+  call weighted_means()
   call paths()
   call batches()
   call products()
@@ -87,6 +88,31 @@ contains
     call check(mean == 6, 'mean of one row')
     call fk_mean(real(matrix, real64), each(:4), dim=2)
     call check(all(each(:4) == [5, 6, 7, 8]), 'mean along dim 2')
+  end subroutine
+
+  subroutine weighted_means()
+    real :: batch(3, 3, 2)
+    real(real64) :: mean, total, each(3), counted(6), trips(3, 3), larger(6, 3)
+
+    call fk_mean([1, 5, huge(1)], mean, weights=[3d0, 1d0, 9d0], finite_only=.true., counted=total)
+    call check(mean == 2 .and. total == 4, 'a weighted mean of a vector')
+    call fk_mean(chain(), each, dim=2, weights=[0d0, 4d0, 1d0], finite_only=.true., counted=counted(::2))
+    call check(all(each(:2) == [5, 3]) .and. all(counted(::2) == [5, 1, 0]), 'weights along dim 2')
+    larger = 0
+    larger(1, 2:3) = [4, 1]
+    call fk_mean(chain(), mean, weights=larger(::2, :))
+    call check(mean == 5, 'weights in a section, of which zeros leave out infinities')
+
+    batch(:, :, 1) = chain()
+    batch(:, :, 2) = 2 * chain()
+    trips = larger(::2, :)
+    call fk_mean(batch, each(:2), weights=trips)
+    call check(all(each(:2) == [5, 10]), 'a mean for each matrix of a batch')
+    trips(3, 2) = -1
+    call fk_mean(batch, each(:2), weights=trips, stat=stat, errmsg=errmsg)
+    call check_failed(FK_INVALID_INPUT, 'weights(3, 2) must be')
+    call fk_mean(chain(), mean, weights=trips(:, 1), stat=stat, errmsg=errmsg)
+    call check_failed(FK_INVALID_INPUT, 'weights must have the shape')
   end subroutine
 
   subroutine paths()
@@ -220,7 +246,7 @@ contains
     type(fk_device_array) :: a, total
     integer :: matrix(2, 3), successors(3, 3, 2), statuses(2)
     real :: d(3, 3, 2)
-    real(real64) :: mean, each(2)
+    real(real64) :: mean, each(2), counted(2)
 
     call fk_upload(reshape([1, 2, 3, 4, 5, 6], [2, 3]), a, gpu)
     call fk_add(a, a, total)
@@ -234,6 +260,9 @@ contains
     call check_failed(FK_INVALID_INPUT, 'type and shape')
 
     call fk_upload(mixed_batch(), a, gpu)
+    call fk_upload(reshape([0, 0, 0, 2, 0, 0, 0, 1, 1], [3, 3]), total, gpu)
+    call fk_mean(a, each, weights=total, finite_only=.true., counted=counted)
+    call check(each(1) == 2.5 .and. all(counted == [4, 3]), 'a weighted mean of a batch on the device')
     call fk_floyd_warshall(a, successors, statuses, stat, errmsg)
     call fk_download(a, d)
     call check_batch(d, successors, statuses)

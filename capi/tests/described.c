@@ -65,6 +65,30 @@ static void batch(void) {
     INVALID(fk_floyd_warshall(NULL, &dist, &options, &error), "1 statuses need 1 x 2 rows");
 }
 
+static void weighted_mean(void) {
+    float cells[2][3] = {{1, INFINITY, 4}, {2, 8, NAN}};
+    int32_t trips[] = {1, 5, 2};
+    double zeros[2] = {0}, more_zeros[2] = {0};
+    const double means[] = {3, 7}, weights_counted[] = {3, 6}, plain_means[] = {2.5, 5}, cells_counted[] = {2, 2};
+    const fk_array a = placed(cells, FK_F32, 2, 3), out = placed(zeros, FK_F64, 1, 2);
+    fk_mean_options options = {.size = sizeof options, .counted = placed(more_zeros, FK_F64, 1, 2), .finite_only = 1};
+    OK(fk_mean(NULL, &a, FK_EACH_ROW, &out, &options, &error));
+    CHECK(HOLDS(out, plain_means) && HOLDS(options.counted, cells_counted));
+    options.weights = placed(trips, FK_I32, 1, 3);
+    OK(fk_mean(NULL, &a, FK_EACH_ROW, &out, &options, &error));
+    CHECK(HOLDS(out, means) && HOLDS(options.counted, weights_counted));
+
+    trips[2] = -1;
+    options.weights = placed(trips, FK_I32, 1, 3);
+    INVALID(fk_mean(NULL, &a, FK_EACH_ROW, &out, &options, &error), "weight");
+    CHECK(fk_detail(&error, FK_DETAIL_COLUMN) == 2 && HOLDS(out, means));
+    CHECK(fk_mean(NULL, &a, FK_EACH_COLUMN, &out, NULL, &error) == FK_INVALID_INPUT);
+    options.weights = out;
+    INVALID(fk_mean(NULL, &a, FK_EACH_ROW, &out, &options, &error), "out overlaps weights");
+    options.counted = out;
+    INVALID(fk_mean(NULL, &a, FK_EACH_ROW, &out, &options, &error), "counted overlaps out");
+}
+
 static void sizes_of_options(void) {
     float one = 5;
     const fk_array dist = {.data = &one, .element = FK_F32, .rows = 1, .cols = 1};
@@ -101,6 +125,7 @@ static void operations(void) {
     product();
     solve();
     batch();
+    weighted_mean();
 }
 
 int main(void) {

@@ -43,6 +43,7 @@ contains
     type(fk_network) :: network
     type(fk_summary) :: found
     integer :: distances(2, 2)
+    double precision :: mean
     integer, allocatable :: path(:)
 
     call fk_create_network(network, 2, [1], [2], [5], no_through)
@@ -50,6 +51,9 @@ contains
     call fk_statistics(network, found, sources, targets, limit, demand)
     call fk_route(network, 1, 2, path, arcs)
     call fk_free(network)
+    call fk_mean(distances(1, :), mean, weights=demand, counted=sums)
+    call fk_mean(distances(:1, :), mean, weights=demand, counted=sums)
+    if (nint(2 * mean) /= 5) error stop 'a wrong mean'
     if (distances(1, 2) /= 5 .or. found%reached(1) /= 2 .or. size(path) /= 2) error stop 'wrong answers of a network'
   end subroutine
 

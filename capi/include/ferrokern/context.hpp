@@ -55,14 +55,12 @@ public:
             get(), sum.size(), first.data, second.data, sum.data));
     }
 
-    template <class A, class Out>
-    Report mean(const A &a, fk_over over, Out &&out) const {
-        const auto matrix = detail::on_host(a);
-        const auto means = detail::on_host(out);
-        detail::check_mean(matrix, over, means);
-        return detail::report(
-            detail::call<fk_mean_u8, fk_mean_u16, fk_mean_i32, fk_mean_f32, fk_mean_f64>(
-                get(), matrix.rows, matrix.cols, matrix.data, matrix.pitch_bytes, over, means.data));
+    // There is a weight for each cell, or one row or column of them for all. counted gets the weight
+    // that each mean counted.
+    template <class A, class Out, class Weights = std::nullptr_t, class Counted = std::nullptr_t>
+    Report mean(const A &a, fk_over over, Out &&out, const Weights &weights = nullptr, Cells cells = Cells::all,
+                Counted &&counted = nullptr) const {
+        return detail::mean(place(), detail::on_host(a), over, detail::on_host(out), weights, cells, counted);
     }
 
     // The mean of every element.

@@ -45,7 +45,8 @@ private:
     std::size_t rows_, cols_, pitch_bytes_ = 0;
 };
 
-// Runs operations on device memory. add, mean and a copy within the device only enqueue.
+// Runs operations on device memory. add, a mean without weights and a copy within the device only
+// enqueue.
 class Stream {
 public:
     // Borrows a CUstream or cudaStream_t; null is the default stream.
@@ -71,14 +72,10 @@ public:
                                       sum.data);
     }
 
-    template <class A, class Out>
-    void mean(const A &a, fk_over over, Out &&out) const {
-        const auto matrix = detail::on_device(a);
-        const auto means = detail::on_device(out);
-        detail::check_mean(matrix, over, means);
-        detail::call<fk_cuda_mean_u8, fk_cuda_mean_u16, fk_cuda_mean_i32, fk_cuda_mean_f32,
-                     fk_cuda_mean_f64>(context_.get(), stream_, matrix.rows, matrix.cols, matrix.data,
-                                       matrix.pitch_bytes, over, means.data);
+    template <class A, class Out, class Weights = std::nullptr_t, class Counted = std::nullptr_t>
+    void mean(const A &a, fk_over over, Out &&out, const Weights &weights = nullptr, Cells cells = Cells::all,
+              Counted &&counted = nullptr) const {
+        detail::mean(place(), detail::on_device(a), over, detail::on_device(out), weights, cells, counted);
     }
 
     template <class A, class B, class C>

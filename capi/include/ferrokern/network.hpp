@@ -15,21 +15,12 @@ namespace detail {
 template <class List>
 fk_array integers(const List &list) {
     const auto array = on_host(list);
-    using Integer = std::remove_const_t<std::remove_pointer_t<decltype(array.data)>>;
+    using Integer = typename decltype(array)::Element;
     static_assert(std::is_integral_v<Integer> && (sizeof(Integer) == 4 || sizeof(Integer) == 8),
                   "ferrokern: vertices and offsets are integers of 32 or 64 bits");
     fk_array described = input<Integer>(array);
     described.element = sizeof(Integer) == 4 ? FK_I32 : FK_I64;
     return described;
-}
-
-// A plain array of the right size takes on the shape. The C library judges any other.
-template <class Array>
-auto shaped(Array &&array, std::size_t rows, std::size_t cols) {
-    auto whole = view(array);
-    const bool fits = cols == 0 ? whole.size() == 0 : whole.size() % cols == 0 && whole.size() / cols == rows;
-    if (whole.rows == 1 && fits) whole = {whole.data, rows, cols};
-    return whole;
 }
 
 template <class T>

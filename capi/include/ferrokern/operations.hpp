@@ -6,7 +6,12 @@
 
 #include <utility>
 
-namespace ferrokern::detail {
+namespace ferrokern {
+
+// Which cells a mean counts. `finite` leaves out NaN, the infinities and no_edge<int32_t>.
+enum class Cells { all, finite };
+
+namespace detail {
 
 // Where a call runs.
 struct Place {
@@ -59,6 +64,27 @@ Report minplus(Place place, View<A, OnDevice> a, View<B, OnDevice> b, View<T, On
     return report(call<fk_minplus>(place.context, &left, &right, &product, &options));
 }
 
-}  // namespace ferrokern::detail
+template <class T, class Out, bool OnDevice, class Weights, class Counted>
+Report mean(Place place, View<T, OnDevice> a, fk_over over, View<Out, OnDevice> out,
+            [[maybe_unused]] const Weights &weights, Cells cells, [[maybe_unused]] Counted &counted) {
+    using Element = std::remove_const_t<T>;
+    static_assert(element<Element> != 0 && element<Element> != FK_I64, "ferrokern: mean does not take this element type");
+    check_mean(a, over, out);
+    auto options = default_options<fk_mean_options>();
+    options.stream = place.stream;
+    options.finite_only = cells == Cells::finite;
+    if constexpr (!is_left_out<Weights>) {
+        const auto given = located<OnDevice>(shaped(weights, a.rows, a.cols));
+        using Weight = typename decltype(given)::Element;
+        static_assert(is_weight<Weight>, "ferrokern: weights are int32_t, float or double");
+        options.weights = input<Weight>(given);
+    }
+    if constexpr (!is_left_out<Counted>) options.counted = output<double>(located<OnDevice>(view(counted)));
+    const fk_array matrix = input<Element>(a), means = output<double>(out);
+    return report(call<fk_mean>(place.context, &matrix, over, &means, &options));
+}
+
+}  // namespace detail
+}  // namespace ferrokern
 
 #endif

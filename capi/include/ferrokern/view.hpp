@@ -17,6 +17,8 @@ struct View {
     // From one row to the next; 0 means no padding.
     std::size_t pitch_bytes = 0;
 
+    using Element = std::remove_const_t<T>;
+
     std::size_t size() const { return rows * cols; }
     bool dense() const { return rows <= 1 || pitch_bytes == 0 || pitch_bytes == cols * sizeof(T); }
 };
@@ -70,6 +72,15 @@ auto on_host(Array &&array) {
 template <class Array>
 auto on_device(Array &&array) {
     return located<true>(view(array));
+}
+
+// A plain array of the right size takes on the shape. The C library judges any other.
+template <class Array>
+auto shaped(Array &&array, std::size_t rows, std::size_t cols) {
+    auto whole = view(array);
+    const bool fits = cols == 0 ? whole.size() == 0 : whole.size() % cols == 0 && whole.size() / cols == rows;
+    if (whole.rows == 1 && fits) whole = {whole.data, rows, cols};
+    return whole;
 }
 
 // Whether an array is exactly `count` dense n x n matrices. No product here can overflow.
