@@ -41,6 +41,17 @@ expect 'MPI example, made city' '2 rank(s) scored 2020 *, 0.00% of trips unserve
     "${mpirun[@]}" ./transit --population 10 --generations 100
 printf '\xef\xbb\xbfTrips\r\n\r\nDemand;"TO";From\r\n3; Station ;"Old Town"\r\n;;\r\n' >untidy.csv
 expect 'MPI example, untidy file' '*time 5.500 minutes*' ./transit links.csv untidy.csv --generations 5
+printf '\xef\xbb\xbfHarbour;Market;Station;College\r\n\r\n"Old Town";Market;Hospital;\r\n' >saved.csv
+expect 'MPI example, routes from a spreadsheet' 'mean travel time 12.3400 *' ./transit links.csv demand.csv --score saved.csv
+# refuses_routes PATTERN LINE...
+refuses_routes() {
+    printf '%s\n' "${@:2}" >wrong.txt
+    exits_with=1 expect "MPI example, $1" "*wrong.txt$1*" ./transit links.csv demand.csv --score wrong.txt
+}
+refuses_routes ':1: no link has the stop "Harbor"' Harbor-Market Market-Station
+refuses_routes ':2: no link joins Harbour and Station' Harbour-Market 'Harbour Station'
+refuses_routes ':2: the number of routes is 2, but 1' Title 2 Harbour-Market
+refuses_routes ' has no routes'
 printf 'from,to,demand\nMarket,Zoo,1\n' >unknown.csv
 exits_with=1 expect 'MPI example, unknown stop' '*unknown.csv:2: *"Zoo"' ./transit links.csv unknown.csv
 sed 's/Harbour,Market/Harbour,market/' links.csv >misspelt.csv

@@ -59,5 +59,5 @@ go mod edit -replace ferrokern="$work/module" go/go.mod
 (cd module && go vet && go test -c -o "$programs/binding-go")
 (cd go && go vet && go build -buildvcs=false -o "$programs/service" && go test -c -o "$programs/service-test")
 
-cp tests/{binding,network,optional}-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/*.csv "$programs"
+cp tests/{binding,network,optional}-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/* "$programs"
 cp "$tests"/{checks.sh,ask_service.py,frameworks.py} "$programs"

@@ -10,6 +10,6 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED)
 find_package(ferrokern 0.1 REQUIRED)
 
-add_executable(transit main.cpp city.cpp routes.cpp table.cpp)
+add_executable(transit main.cpp city.cpp route_file.cpp routes.cpp scorer.cpp settings.cpp table.cpp text.cpp)
 target_compile_features(transit PRIVATE cxx_std_17)
 target_link_libraries(transit PRIVATE ferrokern::static MPI::MPI_CXX)

@@ -1,56 +1,18 @@
-// Searches for the bus routes that give a city the shortest mean travel time. Each MPI rank evolves
-// a population of route sets, and the ranks share their best one every few generations.
-#include "routes.hpp"
+// Searches for the bus routes that give a city the shortest mean travel time, or scores given ones.
+// Each MPI rank evolves a population of route sets, and the ranks share their best one every few
+// generations.
+#include "route_file.hpp"
+#include "scorer.hpp"
+#include "settings.hpp"
 
 #include <mpi.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
-#include <cstring>
 
 namespace {
 
-const char usage[] =
-    "usage: transit [LINKS.csv DEMAND.csv] [--routes 6] [--stops 10] [--population 100]\n"
-    "               [--generations 200] [--seed 1]\n"
-    "LINKS.csv has from,to,travel_time and DEMAND.csv has from,to,demand. Without them a city is made.";
-
 constexpr unsigned generations_between_shares = 10;
-
-struct Settings {
-    std::vector<std::string> files;
-    unsigned routes = 6, stops = 10, population = 100, generations = 200, seed = 1;
-};
-
-Settings parse_settings(int argc, char **argv) {
-    Settings settings;
-    struct Option { unsigned &value, least, most; };
-    const std::map<std::string, Option> options = {
-        {"--routes", {settings.routes, 1, 1000}},
-        {"--stops", {settings.stops, 2, 1000}},
-        {"--population", {settings.population, 1, 1000000}},
-        {"--generations", {settings.generations, 0, 1000000000}},
-        {"--seed", {settings.seed, 0, 1000000000}},
-    };
-    for (int at = 1; at < argc; at++) {
-        if (argv[at][0] != '-') {
-            settings.files.push_back(argv[at]);
-            continue;
-        }
-        const auto found = options.find(argv[at]);
-        if (found == options.end()) throw std::runtime_error(argv[at] + std::string(" is no option\n") + usage);
-        const auto &[name, option] = *found;
-        const char *text = ++at < argc ? argv[at] : "";
-        const auto [end, failure] = std::from_chars(text, text + std::strlen(text), option.value);
-        if (failure != std::errc() || *end || option.value < option.least || option.value > option.most) {
-            throw std::runtime_error(name + " takes a number from " + std::to_string(option.least) + " to " +
-                                     std::to_string(option.most));
-        }
-    }
-    if (!settings.files.empty() && settings.files.size() != 2) throw std::runtime_error(usage);
-    return settings;
-}
 
 struct Candidate {
     RouteSet set;
@@ -73,17 +35,18 @@ Candidate best_of_all_ranks(const std::vector<RouteSet> &population, const std::
     return best;
 }
 
-Candidate search(Planner &planner, const Settings &settings, int ranks) {
-    std::vector<RouteSet> population(settings.population), children(settings.population);
+Candidate search(Planner &planner, Scorer &scorer, const Settings &settings, int ranks) {
+    std::vector<RouteSet> population(settings.population), children;
     for (RouteSet &set : population) set = planner.random_set();
-    std::vector<Score> scores = planner.score(population);
+    std::vector<Score> scores = scorer.score(population);
 
     for (unsigned generation = 1; generation <= settings.generations; generation++) {
-        for (std::size_t at = 0; at < children.size(); at++) children[at] = planner.mutated(population[at]);
-        const std::vector<Score> child_scores = planner.score(children);
+        children = population;
+        for (RouteSet &child : children) planner.mutate(child);
+        const std::vector<Score> child_scores = scorer.score(children);
         for (std::size_t at = 0; at < children.size(); at++) {
             if (scores[at] < child_scores[at]) continue;
-            population[at] = children[at];
+            population[at].swap(children[at]);
             scores[at] = child_scores[at];
         }
         if (generation % generations_between_shares == 0) {
@@ -96,9 +59,25 @@ Candidate search(Planner &planner, const Settings &settings, int ranks) {
     return best_of_all_ranks(population, scores, ranks);
 }
 
-void print_routes(const City &city, const Candidate &best) {
-    std::printf("mean travel time %.3f minutes, %.2f%% of trips unserved\n", best.score.minutes,
-                100 * best.score.unserved);
+void print_score(const Scorer &scorer, const RouteSet &set, const Score &score, int decimals) {
+    const auto [none, one, more] = scorer.shares_by_changes(set);
+    std::printf("mean travel time %.*f minutes, %.2f%% of trips unserved\n", decimals, score.minutes,
+                100 * score.unserved);
+    std::printf("%.2f%% of trips with no change, %.2f%% with one, %.2f%% with two or more\n", 100 * none,
+                100 * one, 100 * more);
+}
+
+void search_and_print(const City &city, const Settings &settings, int rank, int ranks) {
+    Planner planner(city, settings.routes, settings.stops, settings.seed * ranks + rank);
+    Scorer scorer(city, settings.population);
+    const double start = MPI_Wtime();
+    const Candidate best = search(planner, scorer, settings, ranks);
+    if (rank != 0) return;
+
+    const double sets = (settings.generations + 1.0) * settings.population * ranks;
+    std::printf("%d rank(s) scored %.0f route sets on the %s, %.0f a second\n", ranks, sets,
+                scorer.on_gpu() ? "GPU" : "CPU", sets / (MPI_Wtime() - start));
+    print_score(scorer, best.set, best.score, 3);
     for (const Route &route : best.set) {
         std::string line;
         for (const int stop : route) line += (line.empty() ? "  " : " - ") + city.names[stop];
@@ -106,11 +85,21 @@ void print_routes(const City &city, const Candidate &best) {
     }
 }
 
+// Published scores have four decimals.
+void score_and_print(const City &city, const RouteFile &file) {
+    Scorer scorer(city, file.sets.size());
+    const std::vector<Score> scores = scorer.score(file.sets);
+    for (std::size_t set = 0; set < scores.size(); set++) {
+        if (set > 0) std::puts("");
+        if (!file.titles[set].empty()) std::puts(file.titles[set].c_str());
+        print_score(scorer, file.sets[set], scores[set], 4);
+    }
+}
+
 }  // namespace
 
 int main(int argc, char **argv) {
-    const auto asks_for_help = [](const std::string &word) { return word == "--help" || word == "-h"; };
-    if (std::any_of(argv + 1, argv + argc, asks_for_help)) {
+    if (asks_for_help(argc, argv)) {
         std::puts(usage);
         return 0;
     }
@@ -123,14 +112,8 @@ int main(int argc, char **argv) {
         const Settings settings = parse_settings(argc, argv);
         const City city = settings.files.empty() ? make_city(settings.seed)
                                                  : read_city(settings.files[0], settings.files[1]);
-        Planner planner(city, settings.routes, settings.stops, settings.seed * ranks + rank);
-        const Candidate best = search(planner, settings, ranks);
-        if (rank == 0) {
-            std::printf("%d rank(s) scored %llu route sets on the %s\n", ranks,
-                        (settings.generations + 1ULL) * settings.population * ranks,
-                        planner.backend() == FK_BACKEND_CUDA ? "GPU" : "CPU");
-            print_routes(city, best);
-        }
+        if (!settings.score) search_and_print(city, settings, rank, ranks);
+        else if (rank == 0) score_and_print(city, read_routes(*settings.score, city));
     } catch (const std::exception &error) {
         std::fprintf(stderr, "transit: %s\n", error.what());
         // The other ranks may be waiting for this one.
