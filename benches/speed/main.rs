@@ -17,6 +17,7 @@ mod row;
 mod start;
 mod sweep;
 mod timing;
+mod weighted_mean;
 
 use clap::Parser;
 use ferrokern::{Backend, Context};
@@ -76,6 +77,7 @@ fn main() -> anyhow::Result<ExitCode> {
             sweep::copy_row(&mut bench, &gpu);
             add::gpu_rows(&mut bench, &gpu);
             mean::gpu_rows(&mut bench, &gpu);
+            weighted_mean::gpu_rows(&mut bench, &gpu);
             paths::gpu_rows(&mut bench, &gpu);
             minplus::gpu_rows(&mut bench, &gpu);
             sweep::run(&mut bench, &gpu);
@@ -92,6 +94,7 @@ fn main() -> anyhow::Result<ExitCode> {
     };
     add::cpu_rows(&mut bench, &cpu);
     mean::cpu_rows(&mut bench, &cpu);
+    weighted_mean::cpu_rows(&mut bench, &cpu);
     paths::cpu_rows(&mut bench, &cpu);
     minplus::cpu_rows(&mut bench, &cpu);
     network::rows(&mut bench, &cpu, gpu.as_ref())?;

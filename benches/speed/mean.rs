@@ -42,7 +42,7 @@ impl Shape {
     }
 
     /// Divides each long side.
-    fn shrunk(self, by: usize) -> Self {
+    pub fn shrunk(self, by: usize) -> Self {
         let side = |len: usize| if len > 64 { len.div_ceil(by) } else { len };
         Self { rows: side(self.rows), cols: side(self.cols), pitch: side(self.pitch), ..self }
     }

@@ -30,6 +30,11 @@ impl<T: Number> Pattern<T> {
         Self { values, sums }
     }
 
+    /// With other values, of which [`Self::mean`] knows nothing.
+    pub fn map(self, change: impl Fn(T) -> T) -> Self {
+        Self { values: self.values.into_iter().map(change).collect(), sums: Vec::new() }
+    }
+
     pub fn at(&self, index: usize) -> T {
         self.values[index % PERIOD]
     }

@@ -12,4 +12,5 @@ mod run;
 mod solving;
 mod untidy;
 mod walk_through;
+mod weighted_means;
 mod what_if;
