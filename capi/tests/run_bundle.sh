@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 # Runs the binding tests and the examples on the GPU. capi/bundle.sh ships this as run.sh.
+# Given a city's LINKS and DEMAND files, it then times the transit example on both back ends.
 set -uo pipefail
+city=()
+for file; do city+=("$(realpath "$file")"); done
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tar --extract --file "$(dirname "$0")/programs.tar.gz" --directory "$work" && cd "$work/programs" || exit
@@ -31,5 +34,11 @@ fi
 wait
 cat ./*.log
 failed=$((failed + $(cat ./*.log | grep -c ^FAIL)))
+if ((${#city[@]})); then
+    for backend in cuda cpu; do
+        FERROKERN_BACKEND=$backend ./transit "${city[@]}" --routes 60 --stops 25 --population 1000 --generations 20 |
+            sed -n 1p
+    done
+fi
 echo "$failed failed, in $SECONDS s"
 ((failed == 0))
