@@ -56,7 +56,7 @@ impl Hardware {
 #[derive(Subcommand)]
 enum Command {
     /// Find the shortest paths between the vertices of a network
-    Paths(paths::Args),
+    Paths(Box<paths::Args>),
     /// Take the mean of a matrix, or of each row or column
     Mean(mean::Args),
     /// Add two arrays, element by element

@@ -134,6 +134,18 @@ fn pairs_get_one_distance_each() {
 }
 
 #[test]
+fn a_row_of_pairs_is_never_taken_for_a_header() {
+    let run = |network: &str, pairs: &str| {
+        Folder::new().with("in", network).with("pairs", pairs).run("paths in --json --pairs pairs")
+    };
+    let network = "from,to,minutes\nStart Point,West End,3\n";
+    let found = run(network, "id,from,to\n7,Start Point,West End\n8,West End,West End\n").json();
+    assert_eq!(found["pair_distances"], json!([3.0, 0.0]));
+    run(network, "Start Pont,West End\nWest End,West End\n").fails(&["no vertex \"Start Pont\""]);
+    run(LINE, "l,4\n2,3\n").fails(&["line 1", "no vertex \"l\""]);
+}
+
+#[test]
 fn a_route_alone_takes_one_search() {
     // All pairs of so many vertices would take hours.
     let found =

@@ -52,7 +52,7 @@ impl Reader<'_> {
             whole_name(&row.cells, names).or_else(|| names.find(row.cell(0)).ok()).is_some()
         };
         let is_header = |row: &Row| row.cells.iter().any(|cell| heading_rank(cell).is_some());
-        let mut sheet = Sheet::read(file, options, is_data, is_header, |row| {
+        let mut sheet = Sheet::read(file, names, options, is_data, is_header, |row| {
             is_word_among_numbers(row, names)
         })?;
 

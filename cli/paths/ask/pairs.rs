@@ -10,13 +10,11 @@ use ferrokern_io::{Names, Options};
 pub fn read(file: &Source, names: &Names, options: &Options) -> Result<Selection> {
     let sheet = Sheet::read(
         file,
+        names,
         options,
-        |row| row.vertex(0, names).is_ok() && row.vertex(1, names).is_ok(),
+        |row| row.filled().filter(|cell| names.find(cell).is_ok()).count() >= 2,
         |row| known_ends(&row.cells).is_some(),
-        |row| {
-            is_word_among_numbers(row, names)
-                || row.filled().count() == 1 && row.vertex(0, names).is_err()
-        },
+        |row| is_word_among_numbers(row, names) || row.filled().count() == 1,
     )?;
     let ends = sheet.header.as_ref().and_then(|header| known_ends(&header.cells));
     let read = |row: &Row| {

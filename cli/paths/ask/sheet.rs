@@ -45,6 +45,7 @@ impl Sheet {
     /// header is a title. With no header, only a row that `is_title` is.
     pub fn read(
         file: &Source,
+        names: &Names,
         options: &Options,
         is_data: impl Fn(&Row) -> bool,
         is_header: impl Fn(&Row) -> bool,
@@ -53,6 +54,10 @@ impl Sheet {
         const MOST_TITLES: usize = 32;
         let rows = ferrokern_io::read_rows(file.open(), options)?;
         let mut rows: Vec<_> = rows.into_iter().map(|(line, cells)| Row { line, cells }).collect();
+        // A row of data with a slip in it must not pass for either.
+        let lacks_vertices = |row: &Row| row.filled().all(|cell| names.find(cell).is_err());
+        let is_header = |row: &Row| is_header(row) && lacks_vertices(row);
+        let is_title = |row: &Row| is_title(row) && lacks_vertices(row);
         let top = || rows.iter().take(MOST_TITLES).take_while(|row| !is_data(row));
         let header =
             top().enumerate().filter(|(_, row)| is_header(row)).map(|(index, _)| index).last();

@@ -16,6 +16,7 @@ pub fn read<T: Cell>(file: &Source, graph: &Graph<T>, options: &Options) -> Resu
     let has_action = |row: &Row| row.filled().any(|cell| action(cell).is_some());
     let sheet = Sheet::read(
         file,
+        names,
         &super::for_another_file(options),
         |row| has_action(row) && has_vertex(row),
         |row| known_ends(&row.cells).is_some(),
