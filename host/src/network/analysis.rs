@@ -122,7 +122,7 @@ impl Analysis {
                 .flat_map(|upper| lowers.of(upper).iter().map(move |&lower| (lower, upper as u32)))
         })?;
         let arcs = Groups::sort(count, || {
-            let arcs = pattern.tails.iter().zip(&pattern.heads).zip(0..);
+            let arcs = pattern.tails.iter().zip(&*pattern.heads).zip(0..);
             arcs.filter(|((tail, head), _)| tail != head)
                 .map(|((&tail, &head), arc)| (position(tail).min(position(head)), arc))
         })?;

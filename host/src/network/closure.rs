@@ -1,9 +1,8 @@
 //! The positions that a climb or a sweep must visit.
 
 use super::analysis::Analysis;
-use super::factor::Factor;
+use super::lists::Lists;
 use super::memory::{filled, reserve};
-use super::pattern::Way;
 use crate::error::Result;
 
 /// Some positions, and all that their shortcuts of one way lead up to, as far as the core.
@@ -23,8 +22,8 @@ impl Closure {
     }
 
     /// Its time follows what it finds, not the size of the network.
-    pub fn find(&mut self, factor: &Factor, way: Way, starts: &[u32]) {
-        let (Self { is_found, positions, removed }, analysis) = (self, &factor.analysis);
+    pub fn find(&mut self, analysis: &Analysis, shortcuts: &Lists, starts: &[u32]) {
+        let (Self { is_found, positions, removed }, shortcuts) = (self, shortcuts.view());
         positions.drain(..).for_each(|position| is_found[position as usize] = false);
         let mut add = |positions: &mut Vec<u32>, position: u32| {
             if !std::mem::replace(&mut is_found[position as usize], true) {
@@ -37,7 +36,7 @@ impl Closure {
             let position = positions[scanned];
             scanned += 1;
             if (position as usize) < analysis.removed {
-                factor.lists(way).ends(position).iter().for_each(|&upper| add(positions, upper));
+                shortcuts.ends(position).iter().for_each(|&upper| add(positions, upper));
             }
         }
         if positions.len() < count / 16 {

@@ -17,9 +17,11 @@ pub(crate) const BIT_LANES: usize = 256;
 
 /// What the analysis and the factor together spend on each pair of a removed node's neighbours.
 const PAIR_SECONDS: f64 = 3.0 * NANO;
+/// The relaxation of one row of a stripe by another that is in the cache.
+const ROW_SECONDS: f64 = 2.0 * NANO;
 /// One CPU thread's `f64` relaxations a second in the dense solve, and the vertices that a matrix
 /// needs to keep one thread busy.
-const CPU_DENSE_RATE: f64 = 2e10;
+const CPU_DENSE_RATE: f64 = 1.2e10;
 const DENSE_VERTICES_PER_THREAD: f64 = 220.0;
 
 /// Bytes a second from the GPU's memory, from its second-level cache, and to the host.
@@ -112,10 +114,10 @@ impl Model<'_> {
     /// `share` of the nodes are settled by a search.
     pub fn dijkstra(&self, share: f64) -> f64 {
         let Work { nodes, arcs, anchors, has_equal_weights, product, .. } = self.work;
-        let per_node = if has_equal_weights { 8.0 } else { 55.0 };
-        let search = share * (per_node * nodes + 2.0 * arcs) * NANO;
+        let per_node = if has_equal_weights { 15.0 } else { 90.0 };
+        let search = share * (per_node * nodes + 3.0 * arcs) * NANO;
         let delivery =
-            if let Product::Within { .. } = product { 0.0 } else { 1.2 * NANO * self.work.cells };
+            if let Product::Within { .. } = product { 0.0 } else { 2.0 * NANO * self.work.cells };
         let upload = if self.machine.has_result_on_device { self.link_seconds() } else { 0.0 };
         (anchors * search + delivery) / self.threads(1) + upload
     }
@@ -125,8 +127,8 @@ impl Model<'_> {
         let levels = 1.5 * reach.hops as f64 + 2.0;
         match place {
             Place::Cpu => {
-                let search = levels * (0.7 * arcs + 5.0 * nodes) * NANO;
-                let unpacking = 0.3 * NANO * anchors * self.work.others;
+                let search = levels * (1.2 * arcs + 8.0 * nodes) * NANO;
+                let unpacking = 0.6 * NANO * anchors * self.work.others;
                 self.on_cpu(BIT_LANES, self.groups(BIT_LANES) * search + unpacking)
             }
             Place::Gpu => {
@@ -144,7 +146,7 @@ impl Model<'_> {
         let passes = 0.6 * reach.hops as f64 + 3.0;
         match place {
             Place::Cpu => {
-                let pass = layers * (2.0 * arcs + 6.0 * nodes) * NANO;
+                let pass = layers * ROW_SECONDS * (2.0 * arcs + 6.0 * nodes);
                 self.on_cpu(LANES, self.groups(LANES) * passes * pass)
             }
             Place::Gpu => {
@@ -177,15 +179,15 @@ impl Model<'_> {
     /// The climb, the product and the sweep.
     pub fn elimination(&self, place: Place, shape: &Shape) -> f64 {
         let Work { nodes, anchors, others, layers, blocks, .. } = self.work;
-        // A few nodes lead up to a far larger share of the shortcuts.
-        let share = (others / nodes).min(1.0).powf(0.4);
+        let share = self.swept_share();
         let (rows, arcs) = (others.min(nodes).max(share * share * nodes), share * shape.fill);
         let doors = if shape.fill > 0.0 { shape.core_degree } else { 1.0 };
         let product = share.sqrt() * shape.core * doors;
         match place {
             Place::Cpu => {
-                let stripe = layers * (0.9 * arcs + 0.7 * product + 5.0 * rows) * NANO;
-                self.on_cpu(LANES, self.groups(LANES) * stripe) + blocks * 2.0 * NANO * nodes
+                let stripe = layers * (ROW_SECONDS * (arcs + 0.8 * product + 4.0 * rows));
+                let gain = self.pruning_gain(place, shape).max(0.0);
+                self.on_cpu(LANES, self.groups(LANES) * stripe) + blocks * 2.0 * NANO * nodes - gain
             }
             Place::Gpu => {
                 let bytes = 8.0 * layers * anchors * (2.0 * rows + 0.4 * arcs + 0.6 * product);
@@ -196,6 +198,19 @@ impl Model<'_> {
                 )
             }
         }
+    }
+
+    /// The time that dropping half the shortcuts saves, less its own. A GPU sweeps too fast to gain.
+    pub fn pruning_gain(&self, place: Place, shape: &Shape) -> f64 {
+        let dropped = 0.5 * self.work.layers * self.swept_share() * shape.fill;
+        let saved = self.groups(LANES) * ROW_SECONDS * dropped / self.threads(LANES);
+        let spent = 0.4 * PAIR_SECONDS * shape.squares + 25.0 * NANO * shape.fill;
+        if place == Place::Cpu { saved - spent } else { 0.0 }
+    }
+
+    /// A few nodes lead up to a far larger share of the shortcuts.
+    fn swept_share(&self) -> f64 {
+        (self.work.others / self.work.nodes).min(1.0).powf(0.4)
     }
 
     /// Removing a node of degree d takes d² pairs, and saves 3 c² relaxations in a core of c.
@@ -214,9 +229,9 @@ impl Model<'_> {
     fn on_cpu(&self, lanes: usize, thread_seconds: f64) -> f64 {
         let Work { nodes, arcs, cells, product, .. } = self.work;
         let delivery = match product {
-            Product::Totals => 0.2 * cells,
-            Product::Predecessors => 0.6 * cells + self.groups(LANES) * 1.5 * arcs,
-            _ => 0.8 * cells,
+            Product::Totals => 0.4 * cells,
+            Product::Predecessors => 1.2 * cells + self.groups(LANES) * 3.0 * arcs,
+            _ => 1.6 * cells,
         };
         let fresh_pages = 20.0 * nodes;
         ((delivery * NANO + thread_seconds) / self.threads(lanes)) + fresh_pages * NANO

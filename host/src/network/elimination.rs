@@ -71,7 +71,7 @@ impl Elimination {
     /// Two nodes are neighbours if an arc joins them either way, even a closed one.
     pub fn new(pattern: &Pattern) -> Result<Self> {
         let nodes = pattern.nodes();
-        let arcs = || pattern.tails.iter().zip(&pattern.heads).filter(|(tail, head)| tail != head);
+        let arcs = || pattern.tails.iter().zip(&*pattern.heads).filter(|(tail, head)| tail != head);
         let mut starts = filled(nodes + 1, 0)?;
         for (&tail, &head) in arcs() {
             starts[tail as usize] += 1;

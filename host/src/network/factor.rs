@@ -17,14 +17,31 @@ const POSITIONS_BETWEEN_REPORTS: usize = 256;
 /// The weights of a shortcut up and down. With two layers, the second sums a value along it.
 type Shortcut<const LAYERS: usize> = [[f64; 2]; LAYERS];
 
+/// By [`Way`]: the open shortcuts from each position to its uppers, and from them to it. Beside
+/// them stands the sum along each, if there are values.
+pub(crate) struct Shortcuts([(Lists, Vec<f64>); 2]);
+
+impl Shortcuts {
+    pub(super) fn new(ways: [(Lists, Vec<f64>); 2]) -> Self {
+        Self(ways)
+    }
+
+    pub fn lists(&self, way: Way) -> &Lists {
+        &self.0[way as usize].0
+    }
+
+    pub fn sums(&self, way: Way) -> &[f64] {
+        &self.0[way as usize].1
+    }
+}
+
 pub(crate) struct Factor {
     pub analysis: Arc<Analysis>,
-    /// By [`Way`]: the open shortcuts from each position to its uppers, and from them to it.
-    lists: [Lists; 2],
-    /// The sum along each of those, if there are values.
-    sums: [Vec<f64>; 2],
-    /// The distances within the core, once the CPU has needed them.
+    pub shortcuts: Shortcuts,
+    /// Once the CPU has needed them: the distances within the core, and the shortcuts below it that
+    /// shortest paths need.
     pub solved_core: OnceLock<Vec<f64>>,
+    pub pruned: OnceLock<Shortcuts>,
 }
 
 impl Factor {
@@ -34,28 +51,20 @@ impl Factor {
         values: Option<&[f64]>,
         progress: &mut Progress,
     ) -> Result<Self> {
-        let (lists, sums) = match values {
+        let shortcuts = match values {
             None => split(&analysis, &weigh(graph, &analysis, [&graph.weights], progress)?),
             Some(values) => {
                 split(&analysis, &weigh(graph, &analysis, [&graph.weights, values], progress)?)
             }
         }?;
-        Ok(Self { analysis, lists, sums, solved_core: OnceLock::new() })
-    }
-
-    pub fn lists(&self, way: Way) -> &Lists {
-        &self.lists[way as usize]
-    }
-
-    pub fn sums(&self, way: Way) -> &[f64] {
-        &self.sums[way as usize]
+        Ok(Self { analysis, shortcuts, solved_core: OnceLock::new(), pruned: OnceLock::new() })
     }
 
     /// The arcs and shortcuts within the core, as tail, head and weight, numbered from its start.
     pub fn core_arcs(&self) -> impl Iterator<Item = (u32, u32, f64)> {
         let first = self.analysis.removed as u32;
         (first..self.analysis.nodes.len() as u32).flat_map(move |lower| {
-            let arcs = |way| self.lists(way).arcs(lower);
+            let arcs = |way| self.shortcuts.lists(way).arcs(lower);
             let up = arcs(Way::Leaving).map(move |(upper, weight)| (lower, upper, weight));
             let down = arcs(Way::Entering).map(move |(upper, weight)| (upper, lower, weight));
             up.chain(down).map(move |(tail, head, weight)| (tail - first, head - first, weight))
@@ -127,7 +136,7 @@ fn relax<const LAYERS: usize>(
 fn split<const LAYERS: usize>(
     analysis: &Analysis,
     shortcuts: &[Shortcut<LAYERS>],
-) -> Result<([Lists; 2], [Vec<f64>; 2])> {
+) -> Result<Shortcuts> {
     let uppers = &analysis.uppers;
     let one_way = |way: usize| {
         let room = shortcuts.len() + 1;
@@ -149,8 +158,7 @@ fn split<const LAYERS: usize>(
         ends.truncate(open);
         weights.truncate(open);
         sums.truncate(open);
-        Result::Ok((Lists { starts, ends, weights }, sums))
+        Result::Ok((Lists::new(starts, ends, weights), sums))
     };
-    let ((up, up_sums), (down, down_sums)) = (one_way(0)?, one_way(1)?);
-    Ok(([up, down], [up_sums, down_sums]))
+    Ok(Shortcuts([one_way(0)?, one_way(1)?]))
 }

@@ -5,7 +5,7 @@
 use super::analysis::Analysis;
 use super::factor::Factor;
 use super::lists::Lists;
-use super::memory::{cached, collect};
+use super::memory::cached;
 use super::pattern::{Pattern, Way};
 use super::reach::Reach;
 use super::{potentials, routing};
@@ -65,12 +65,12 @@ impl WeightSurvey {
 pub(crate) struct Graph {
     pub pattern: Arc<Pattern>,
     /// Infinite for a closed arc and for a loop.
-    pub weights: Vec<f64>,
+    pub weights: Arc<Vec<f64>>,
     pub survey: WeightSurvey,
     /// The caller's element type.
     pub scalar: Scalar,
     negative_loop: Option<u32>,
-    lists: [OnceLock<(Lists, Vec<u32>)>; 2],
+    lists: [OnceLock<Lists>; 2],
     potentials: OnceLock<Result<Vec<f64>, u32>>,
     reach: OnceLock<Reach>,
     routing: OnceLock<Option<Arc<Graph>>>,
@@ -97,17 +97,18 @@ impl Graph {
             .with(Detail::Cell(tail as usize, head as usize)));
         }
         let mut negative_loop = None;
-        for ((weight, &tail), &head) in weights.iter_mut().zip(&pattern.tails).zip(&pattern.heads) {
+        for ((weight, &tail), &head) in weights.iter_mut().zip(&*pattern.tails).zip(&*pattern.heads)
+        {
             if tail == head && std::mem::replace(weight, f64::INFINITY) < 0.0 {
                 negative_loop.get_or_insert(tail);
             }
         }
-        Ok(Self::checked(pattern, weights, scalar, negative_loop))
+        Ok(Self::checked(pattern, Arc::new(weights), scalar, negative_loop))
     }
 
     fn checked(
         pattern: Arc<Pattern>,
-        weights: Vec<f64>,
+        weights: Arc<Vec<f64>>,
         scalar: Scalar,
         negative_loop: Option<u32>,
     ) -> Self {
@@ -131,22 +132,22 @@ impl Graph {
 
     pub fn with_no_through(&self, vertices: &[u32]) -> Result<Self> {
         let pattern = Arc::new(self.pattern.with_no_through(vertices)?);
-        let weights = collect(self.weights.iter().copied())?;
-        Ok(Self::checked(pattern, weights, self.scalar, self.negative_loop))
+        Ok(Self::checked(pattern, self.weights.clone(), self.scalar, self.negative_loop))
     }
 
     /// The same pattern with other weights, which are valid and leave the loops closed.
     pub fn reweighted(&self, weights: Vec<f64>) -> Self {
-        Self::checked(self.pattern.clone(), weights, Scalar::F64, self.negative_loop)
+        Self::checked(self.pattern.clone(), Arc::new(weights), Scalar::F64, self.negative_loop)
     }
 
-    /// The open arcs of each node, and the caller's number for each.
-    pub fn numbered_lists(&self, way: Way) -> Result<&(Lists, Vec<u32>)> {
-        cached(&self.lists[way as usize], || Lists::of_arcs(&self.pattern, &self.weights, way))
-    }
-
+    /// Closed arcs are left out wherever an infinite weight would not do the same: for the methods
+    /// that read no weights, and for the one that looks for a path's last arc.
     pub fn lists(&self, way: Way) -> Result<&Lists> {
-        Ok(&self.numbered_lists(way)?.0)
+        let reads_weights = way == Way::Leaving && self.survey.common_weight().is_none();
+        let may_keep_closed = reads_weights || self.survey.open == self.weights.len();
+        cached(&self.lists[way as usize], || {
+            Lists::of_arcs(&self.pattern, &self.weights, way, may_keep_closed)
+        })
     }
 
     /// Fails if there is a negative cycle anywhere. The other methods count on this check.

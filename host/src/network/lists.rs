@@ -4,70 +4,116 @@ use super::memory::{collect, filled, sizes_to_starts};
 use super::pattern::{Pattern, Way};
 use crate::error::Result;
 use std::ops::Range;
+use std::sync::Arc;
 
-/// No arc in it is closed or a loop.
-#[derive(Default)]
 pub(crate) struct Lists {
     /// One more than there are lists.
     pub starts: Vec<u32>,
     /// The other end of each arc.
-    pub ends: Vec<u32>,
-    pub weights: Vec<f64>,
+    pub ends: Arc<Vec<u32>>,
+    pub weights: Arc<Vec<f64>>,
+    /// The caller's number for each arc. Empty for shortcuts, and if each arc has its own slot.
+    numbers: Vec<u32>,
+}
+
+/// Lists as a loop wants them: with nothing to look up on the way to their arrays.
+#[derive(Clone, Copy)]
+pub(crate) struct ListsView<'a> {
+    starts: &'a [u32],
+    ends: &'a [u32],
+    weights: &'a [f64],
 }
 
 impl Lists {
-    /// The open arcs of each node, and the caller's number for each.
-    pub fn of_arcs(pattern: &Pattern, weights: &[f64], way: Way) -> Result<(Self, Vec<u32>)> {
-        let (owners, others) = pattern.ends(way);
-        let mut numbers = filled(owners.len() + 1, 0)?;
-        let mut open = 0;
-        for (arc, &weight) in weights.iter().enumerate() {
-            numbers[open] = arc as u32;
-            open += usize::from(weight < f64::INFINITY);
-        }
-        numbers.truncate(open);
+    pub fn new(starts: Vec<u32>, ends: Vec<u32>, weights: Vec<f64>) -> Self {
+        Self { starts, ends: Arc::new(ends), weights: Arc::new(weights), numbers: Vec::new() }
+    }
 
+    /// Of these slots of the arrays.
+    pub fn picked(starts: Vec<u32>, ends: &[u32], weights: &[f64], slots: &[u32]) -> Result<Self> {
+        Ok(Self::new(starts, pick(ends, slots)?, pick(weights, slots)?))
+    }
+
+    /// The arcs of each node, without the closed ones unless `may_keep_closed`.
+    ///
+    /// Copying the arcs takes as long as a search, so those that are in order are used as they are.
+    pub fn of_arcs(
+        pattern: &Pattern,
+        weights: &Arc<Vec<f64>>,
+        way: Way,
+        may_keep_closed: bool,
+    ) -> Result<Self> {
+        let (owners, others) = pattern.ends(way);
+        let is_open = |arc: &u32| weights[*arc as usize] < f64::INFINITY;
         let mut starts = filled(pattern.nodes() + 1, 0)?;
-        if owners.is_sorted() {
+        if may_keep_closed && owners.is_sorted() {
             // Counting would make each arc of a node wait for the one before.
-            for (slot, &arc) in numbers.iter().enumerate() {
-                starts[owners[arc as usize] as usize + 1] = slot as u32 + 1;
-            }
+            (1..).zip(owners.iter()).for_each(|(end, &owner)| starts[owner as usize + 1] = end);
             (1..starts.len()).for_each(|node| starts[node] = starts[node].max(starts[node - 1]));
-        } else {
-            numbers.iter().for_each(|&arc| starts[owners[arc as usize] as usize] += 1);
-            sizes_to_starts(&mut starts);
-            let (mut next, mut sorted) = (collect(starts.iter().copied())?, filled(open, 0)?);
-            for &arc in &numbers {
-                let slot = &mut next[owners[arc as usize] as usize];
-                sorted[*slot as usize] = arc;
-                *slot += 1;
-            }
-            numbers = sorted;
+            let (ends, weights) = (others.clone(), weights.clone());
+            return Ok(Self { starts, ends, weights, numbers: Vec::new() });
         }
-        let (ends, weights) = (pick(others, &numbers)?, pick(weights, &numbers)?);
-        Ok((Self { starts, ends, weights }, numbers))
+        let open = || (0..owners.len() as u32).filter(is_open);
+        open().for_each(|arc| starts[owners[arc as usize] as usize] += 1);
+        sizes_to_starts(&mut starts);
+        let mut next = collect(starts.iter().copied())?;
+        let mut numbers = filled(starts[pattern.nodes()] as usize, 0)?;
+        for arc in open() {
+            let slot = &mut next[owners[arc as usize] as usize];
+            numbers[*slot as usize] = arc;
+            *slot += 1;
+        }
+        let lists = Self::picked(starts, others, weights, &numbers)?;
+        Ok(Self { numbers, ..lists })
+    }
+
+    /// The caller's number for the arc in a slot.
+    #[inline(always)]
+    pub fn number(&self, slot: u32) -> u32 {
+        self.numbers.get(slot as usize).copied().unwrap_or(slot)
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> ListsView<'_> {
+        ListsView { starts: &self.starts, ends: &self.ends, weights: &self.weights }
     }
 
     #[inline(always)]
     pub fn slots(&self, owner: u32) -> Range<usize> {
-        self.starts[owner as usize] as usize..self.starts[owner as usize + 1] as usize
+        self.view().slots(owner)
     }
 
     #[inline(always)]
     pub fn ends(&self, owner: u32) -> &[u32] {
+        self.view().ends(owner)
+    }
+
+    #[inline(always)]
+    pub fn arcs(&self, owner: u32) -> impl Iterator<Item = (u32, f64)> {
+        self.view().arcs(owner)
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+}
+
+impl<'a> ListsView<'a> {
+    #[inline(always)]
+    pub fn slots(self, owner: u32) -> Range<usize> {
+        self.starts[owner as usize] as usize..self.starts[owner as usize + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn ends(self, owner: u32) -> &'a [u32] {
         &self.ends[self.slots(owner)]
     }
 
     /// The other end and the weight of each arc of one list.
     #[inline(always)]
-    pub fn arcs(&self, owner: u32) -> impl Iterator<Item = (u32, f64)> {
+    pub fn arcs(self, owner: u32) -> impl Iterator<Item = (u32, f64)> {
         let slots = self.slots(owner);
         self.ends[slots.clone()].iter().copied().zip(self.weights[slots].iter().copied())
-    }
-
-    pub fn len(&self) -> usize {
-        self.starts.len() - 1
     }
 }
 

@@ -16,6 +16,7 @@ pub(crate) mod pattern;
 pub(crate) mod plan;
 mod potentials;
 pub(crate) mod problem;
+pub(crate) mod prune;
 mod query;
 mod reach;
 mod routing;

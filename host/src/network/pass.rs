@@ -2,7 +2,8 @@
 
 use super::factor::Factor;
 use super::graph::Graph;
-use super::lists::{Lists, pick};
+use super::lists::Lists;
+use super::memory::collect;
 use super::pattern::Way;
 use super::plan::{Job, Machine, Place, Plan, Product};
 use super::problem::Problem;
@@ -10,7 +11,6 @@ use crate::error::{Error, Result};
 use crate::method::Method;
 use crate::paths::{Fault, Progress};
 use ferrokern_kernels::paths::rules::ALL_WHOLE;
-use std::borrow::Cow;
 use std::sync::Arc;
 
 /// What a pass finds for each pair.
@@ -53,9 +53,8 @@ impl<'a> Pass<'a> {
         machine: &Machine,
         progress: &mut Progress,
     ) -> Result<Vec<Self>> {
-        let mut passes = vec![Self::distances(problem, product, machine, progress)?];
         if problem.along.is_empty() {
-            return Ok(passes);
+            return Ok(vec![Self::distances(problem, product, machine, progress)?]);
         }
         let method = match problem.method {
             Method::BreadthFirst => Method::Sweeps,
@@ -63,7 +62,10 @@ impl<'a> Pass<'a> {
             method => method,
         };
         let job = Job { problem, product, method, carries: true };
-        let (graph, plan) = plan_paths(job, machine, progress)?;
+        let (graph, plan) = plan_paths(job, machine, &mut progress.part(0.0, 0.5))?;
+        // Second, so that they can use the analysis that the sums need.
+        let progress = &mut progress.part(0.5, 1.0);
+        let mut passes = vec![Self::distances(problem, product, machine, progress)?];
         // The distances decide which pairs are within the limit, however these passes round.
         let cutoff = problem.cutoff + 1e-9 * problem.cutoff.abs().min(f64::MAX);
         for values in &problem.along {
@@ -105,19 +107,15 @@ impl<'a> Pass<'a> {
         matches!(self.finding, Finding::Sum(_))
     }
 
-    /// The arcs or shortcuts that the method follows, and the value on each if it carries one.
-    pub fn lists(&self, way: Way) -> Result<(&Lists, Cow<'_, [f64]>)> {
-        if let Some(factor) = &self.factor {
-            return Ok((factor.lists(way), factor.sums(way).into()));
-        }
-        let (lists, numbers) = self.graph.numbered_lists(way)?;
-        match self.finding {
-            Finding::Sum(values) => Ok((lists, pick(values, numbers)?.into())),
-            _ => Ok((lists, Cow::default())),
-        }
+    /// The network's arcs, and the value on each if the pass carries one.
+    pub fn lists(&self, way: Way) -> Result<(&Lists, Vec<f64>)> {
+        let lists = self.graph.lists(way)?;
+        let Finding::Sum(values) = self.finding else { return Ok((lists, Vec::new())) };
+        let value = |slot| values[lists.number(slot) as usize];
+        Ok((lists, collect((0..lists.ends.len() as u32).map(value))?))
     }
 
-    /// The number by which [`Self::lists`] know a node.
+    /// The number by which the method knows a node: its position, in an elimination.
     #[inline(always)]
     pub fn index(&self, node: u32) -> u32 {
         self.factor.as_ref().map_or(node, |factor| factor.analysis.positions[node as usize])

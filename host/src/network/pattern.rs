@@ -28,8 +28,8 @@ impl Way {
 pub(crate) struct Pattern {
     pub vertices: usize,
     /// The nodes at the ends of each arc. Both are the same in a loop.
-    pub tails: Vec<u32>,
-    pub heads: Vec<u32>,
+    pub tails: Arc<Vec<u32>>,
+    pub heads: Arc<Vec<u32>>,
     /// The vertex of each further node.
     no_through: Vec<u32>,
     /// The node that each vertex's arcs enter; empty if there are no further nodes.
@@ -78,7 +78,7 @@ impl Pattern {
 
     fn new(vertices: usize, tails: Vec<u32>, heads: &[u32]) -> Result<Self> {
         check_vertices("the head of arc", heads, vertices)?;
-        let heads = collect(heads.iter().copied())?;
+        let (tails, heads) = (Arc::new(tails), Arc::new(collect(heads.iter().copied())?));
         let (no_through, arrivals, analyses) = Default::default();
         Ok(Self { vertices, tails, heads, no_through, arrivals, analyses })
     }
@@ -94,11 +94,11 @@ impl Pattern {
         for (node, &vertex) in (vertices as u32..).zip(&no_through) {
             arrivals[vertex as usize] = node;
         }
-        let heads = collect(self.tails.iter().zip(&self.heads).map(|(&tail, &head)| {
+        let heads = collect(self.tails.iter().zip(&*self.heads).map(|(&tail, &head)| {
             let head = self.vertex(head);
             arrivals.get(head as usize).copied().filter(|_| head != tail).unwrap_or(head)
         }))?;
-        let tails = collect(self.tails.iter().copied())?;
+        let (tails, heads) = (self.tails.clone(), Arc::new(heads));
         Ok(Self { vertices, tails, heads, no_through, arrivals, analyses: Mutex::default() })
     }
 
@@ -124,7 +124,7 @@ impl Pattern {
     }
 
     /// For each arc, the node that lists it among those of this way, and its other end.
-    pub fn ends(&self, way: Way) -> (&[u32], &[u32]) {
+    pub fn ends(&self, way: Way) -> (&Arc<Vec<u32>>, &Arc<Vec<u32>>) {
         match way {
             Way::Leaving => (&self.tails, &self.heads),
             Way::Entering => (&self.heads, &self.tails),

@@ -18,6 +18,10 @@ use std::sync::atomic::Ordering::Relaxed;
 /// Up to this many anchors, a trial search costs more than a better plan could save.
 const FEW_ANCHORS: f64 = 3.0;
 
+/// The first rounds tell little, so an analysis may take this share of the best other plan's time
+/// before it is judged.
+const PATIENCE: f64 = 0.05;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     Cpu,
@@ -100,6 +104,8 @@ pub(crate) struct Plan {
     pub outward: Way,
     /// For the elimination, and for the dense method, which is one that removes nothing.
     pub analysis: Option<Arc<Analysis>>,
+    /// Whether the sweeps are many enough to pay for dropping the needless shortcuts.
+    pub prunes: bool,
     pub seconds: f64,
 }
 
@@ -218,8 +224,16 @@ impl Planner<'_> {
 
     fn offer(&mut self, place: Place, method: Method, seconds: f64) -> Option<&mut Plan> {
         let outward = self.job.outward();
-        (self.allows(method) && (self.best.is_none() || seconds < self.best_seconds()))
-            .then(|| self.best.insert(Plan { place, method, outward, analysis: None, seconds }))
+        (self.allows(method) && (self.best.is_none() || seconds < self.best_seconds())).then(|| {
+            self.best.insert(Plan {
+                place,
+                method,
+                outward,
+                analysis: None,
+                prunes: false,
+                seconds,
+            })
+        })
     }
 
     fn offer_dijkstra(&mut self, share: f64) {
@@ -282,8 +296,9 @@ impl Planner<'_> {
                 Place::Cpu => (setup + if has_core { 0.0 } else { core } - credit).max(0.0),
                 Place::Gpu => (setup - credit).max(0.0) + core,
             } + self.model.elimination(place, &shape);
+            let prunes = self.model.pruning_gain(place, &shape) > 0.0;
             if let Some(plan) = self.offer(place, method, seconds) {
-                plan.analysis = Some(analysis.clone());
+                (plan.analysis, plan.prunes) = (Some(analysis.clone()), prunes);
             }
         }
     }
@@ -311,7 +326,7 @@ impl Planner<'_> {
                 progress.report(1.0 - now.core as f64 / first.core as f64)?;
                 let spent = model.analysis(&Shape::of(now));
                 let left = time_left(place, &Shape::projected(first, now, depth), spent);
-                Ok(left < best && spent < best + credit)
+                Ok(spent < PATIENCE * best || (left < best && spent < best + credit))
             })?,
         };
         match analysis {

@@ -134,7 +134,7 @@ fn check_values(graph: &Graph, values: &[f64]) -> Result<()> {
         let message = format!("there are {arcs} arcs, but {values} values to sum along the paths");
         return Err(Error::invalid(message));
     }
-    let mut arcs = values.iter().zip(&graph.weights);
+    let mut arcs = values.iter().zip(&*graph.weights);
     match arcs.position(|(value, &weight)| weight < f64::INFINITY && !value.is_finite()) {
         Some(arc) => Err(Error::invalid(format!(
             "the value to sum on arc {arc} is {}, but that of an open arc must be finite",

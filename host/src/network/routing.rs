@@ -12,25 +12,24 @@ use crate::error::Result;
 /// The longest path has at most this many steps, so that sums of two paths are exact too.
 const STEPS: f64 = (1_u64 << 51) as f64;
 
-/// The lightest arc that is not 0 must have this many steps, or rounding could change the paths.
+/// An arc of fewer steps is *slight*: rounding changes it too much to choose between two such arcs.
 const LEAST_STEPS: f64 = (1_u64 << 16) as f64;
 
 /// `None` if the weights span too wide a range. Dijkstra's search then finds the paths.
 pub(super) fn weights(graph: &Graph) -> Result<Option<Vec<f64>>> {
     let (pattern, potentials) = (&graph.pattern, graph.potentials());
     let potential = |node: u32| potentials.get(node as usize).copied().unwrap_or(0.0);
-    let arcs = graph.weights.iter().zip(&pattern.tails).zip(&pattern.heads);
+    let arcs = graph.weights.iter().zip(&*pattern.tails).zip(&*pattern.heads);
     let mut reduced =
         collect(arcs.map(|((weight, &tail), &head)| weight + (potential(tail) - potential(head))))?;
 
     // A path leaves each node once at most.
     let mut heaviest = filled(pattern.nodes(), 0.0_f64)?;
-    let (mut zeros, mut finest) = (0_usize, f64::INFINITY);
-    for ((&reduced, &weight), &tail) in reduced.iter().zip(&graph.weights).zip(&pattern.tails) {
-        if weight < f64::INFINITY {
+    let mut zeros = 0_usize;
+    for (&reduced, &tail) in reduced.iter().zip(&*pattern.tails) {
+        if reduced < f64::INFINITY {
             heaviest[tail as usize] = heaviest[tail as usize].max(reduced);
             zeros += usize::from(reduced <= 0.0);
-            finest = if weight == 0.0 { finest } else { finest.min(weight.abs()) };
         }
     }
     let longest = heaviest.iter().sum::<f64>();
@@ -38,7 +37,7 @@ pub(super) fn weights(graph: &Graph) -> Result<Option<Vec<f64>>> {
     let step = if longest == 0.0 { 0.0 } else { (longest / STEPS).log2().ceil().exp2() };
     // An arc of weight 0 gets one step. With whole weights, these must not add up to a whole one.
     let zeros_weigh = zeros.min(pattern.nodes()) as f64 * step;
-    if graph.is_huge() || step * LEAST_STEPS > finest || (longest > 0.0 && !step.is_normal()) {
+    if graph.is_huge() || (longest > 0.0 && !step.is_normal()) || is_too_coarse(graph, step)? {
         return Ok(None);
     }
     if (step > 1.0 || zeros_weigh >= 1.0) && graph.has_whole_weights() {
@@ -49,4 +48,17 @@ pub(super) fn weights(graph: &Graph) -> Result<Option<Vec<f64>>> {
         *weight = ((*weight * per_step + 0.5) as i64).max(1) as f64;
     }
     Ok(Some(reduced))
+}
+
+/// Whether two paths of slight arcs alone may compete. They would part at a node with two of them.
+fn is_too_coarse(graph: &Graph, step: f64) -> Result<bool> {
+    let mut has_one = filled(graph.pattern.nodes(), false)?;
+    let (mut may_part, mut may_differ) = (false, false);
+    for (&weight, &tail) in graph.weights.iter().zip(&*graph.pattern.tails) {
+        if weight.abs() < step * LEAST_STEPS {
+            may_part |= std::mem::replace(&mut has_one[tail as usize], true);
+            may_differ |= weight != 0.0;
+        }
+    }
+    Ok(may_part && may_differ)
 }

@@ -15,9 +15,7 @@ const IS_GOAL: u8 = 2;
 #[derive(Clone, Copy)]
 pub(crate) struct Terrain<'a> {
     pub lists: &'a Lists,
-    /// The caller's number for each arc of the lists.
-    pub numbers: &'a [u32],
-    /// The node that lists each arc, by that number.
+    /// The node that lists each arc, by the caller's number.
     pub owners: &'a [u32],
     potentials: &'a [f64],
     /// What a potential counts in a node's priority.
@@ -30,7 +28,7 @@ pub(crate) struct Terrain<'a> {
 impl<'a> Terrain<'a> {
     /// Searches follow the arcs of this way. Distances beyond `cutoff` may come out too long.
     pub fn new(graph: &'a Graph, way: Way, cutoff: f64) -> Result<Self> {
-        let ((lists, numbers), potentials) = (graph.numbered_lists(way)?, graph.potentials());
+        let (lists, potentials) = (graph.lists(way)?, graph.potentials());
         // Priorities are halved reduced distances, so that they cannot overflow. Their bound is
         // generous, since they are rounded.
         let deepest = graph.deepest_potential();
@@ -38,7 +36,6 @@ impl<'a> Terrain<'a> {
             if potentials.is_empty() { cutoff } else { cutoff / 2.0 + deepest * 0.51 };
         Ok(Self {
             lists,
-            numbers,
             owners: graph.pattern.ends(way).0,
             potentials,
             potential_factor: if way == Way::Leaving { -0.5 } else { 0.5 },
@@ -140,6 +137,8 @@ impl Search {
 
     fn by_heap(&mut self, terrain: &Terrain, start: u32, mut goals_left: usize) {
         let Self { distances, slots, settled, flags, heap } = self;
+        let (distances, slots, flags) = (&mut **distances, &mut **slots, &mut **flags);
+        let lists = terrain.lists.view();
         let last_rank = Waiting::rank(terrain.last_priority);
         heap.push(Waiting { rank: i64::MIN, node: start });
         while goals_left > 0
@@ -152,7 +151,7 @@ impl Search {
             goals_left -= usize::from(before == IS_GOAL);
             settled.push(node);
             let so_far = distances[node as usize];
-            for (slot, (end, weight)) in terrain.lists.slots(node).zip(terrain.lists.arcs(node)) {
+            for (slot, (end, weight)) in lists.slots(node).zip(lists.arcs(node)) {
                 let distance = so_far + weight;
                 if distance < distances[end as usize] && flags[end as usize] != IS_SETTLED {
                     let rank = Waiting::rank(terrain.priority(end, distance));
@@ -191,7 +190,7 @@ impl Search {
     /// The number of the arc that reaches a settled node other than the start, and the node that
     /// it comes from.
     pub fn arrival(&self, terrain: &Terrain, node: u32) -> (u32, u32) {
-        let arc = terrain.numbers[self.slots[node as usize] as usize];
+        let arc = terrain.lists.number(self.slots[node as usize]);
         (arc, terrain.owners[arc as usize])
     }
 }

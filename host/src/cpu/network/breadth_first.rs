@@ -2,18 +2,29 @@
 //!
 //! The level at which an anchor reaches a node is kept in *planes*: plane `p` has bit `p` of it.
 
-use super::rows::{Layers, Row};
+use super::rows::Layers;
 use super::{Stripe, Wanted, Worker};
 use crate::error::{Result, try_zeroed};
 use crate::network::lists::Lists;
 use crate::network::pass::Pass;
 use crate::network::plan::{BIT_LANES, LANES};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, SimdBase, dispatch, i32x8};
+use std::hint::select_unpredictable;
 
-/// One bit for each anchor; each element covers the lanes of one stripe.
-type Bits = [u16; BIT_LANES / LANES];
+/// One bit for each anchor.
+type Bits = [u64; BIT_LANES / 64];
 
 const NONE: Bits = [0; _];
+
+/// The bits of each byte, one to a number. A compiler does not vectorise the taking apart of bits.
+static DIGITS: [[i32; 8]; 256] = {
+    let (mut table, mut entry) = ([[0; 8]; 256], 0);
+    while entry < 256 * 8 {
+        table[entry / 8][entry % 8] = ((entry / 8) >> (entry % 8)) as i32 & 1;
+        entry += 1;
+    }
+    table
+};
 
 pub(super) struct BreadthFirst<'a> {
     level: Level,
@@ -46,27 +57,28 @@ impl<'a> BreadthFirst<'a> {
         let nodes = self.reached.len();
         self.reached.fill(NONE);
         for (lane, &anchor) in anchors.iter().enumerate() {
-            self.reached[anchor as usize][lane / LANES] |= 1 << (lane % LANES);
+            self.reached[anchor as usize][lane / 64] |= 1 << (lane % 64);
         }
-        let mut depth = 0_usize;
+        let (inward, mut depth) = (self.inward.view(), 0_usize);
         loop {
             depth += 1;
             if depth.is_power_of_two() {
                 self.planes[depth.ilog2() as usize * nodes..][..nodes].fill(NONE);
             }
             let mut has_grown = false;
-            for (node, (next, before)) in self.next.iter_mut().zip(&self.reached).enumerate() {
+            let (reached, planes) = (&*self.reached, &mut *self.planes);
+            for (node, (next, before)) in self.next.iter_mut().zip(reached).enumerate() {
                 let mut now = *before;
-                for &end in self.inward.ends(node as u32) {
-                    join(&mut now, &self.reached[end as usize]);
+                for &end in inward.ends(node as u32) {
+                    join(&mut now, &reached[end as usize]);
                 }
                 *next = now;
-                if now != *before {
+                now.iter_mut().zip(before).for_each(|(now, before)| *now ^= before);
+                if now.iter().fold(0, |any, word| any | word) != 0 {
                     has_grown = true;
-                    now.iter_mut().zip(before).for_each(|(now, before)| *now ^= before);
                     let mut bits = depth;
                     while bits != 0 {
-                        join(&mut self.planes[bits.trailing_zeros() as usize * nodes + node], &now);
+                        join(&mut planes[bits.trailing_zeros() as usize * nodes + node], &now);
                         bits &= bits - 1;
                     }
                 }
@@ -79,26 +91,36 @@ impl<'a> BreadthFirst<'a> {
     }
 
     #[inline(always)]
-    fn unpack(&mut self, stripe: usize, planes: usize, wanted: &[u32]) {
+    fn unpack<S: Simd>(&mut self, simd: S, stripe: usize, planes: usize, wanted: &[u32]) {
         let [rows] = self.layers.labels::<1>().0;
-        let nodes = self.reached.len();
+        let (nodes, weight) = (self.reached.len(), self.weight);
+        let (reached, planes) = (&*self.reached, &self.planes[..planes * nodes]);
+        let (word, shift) = (stripe * LANES / 64 % NONE.len(), stripe * LANES % 64);
         for &node in wanted {
-            let mut depths = [0_i32; LANES];
-            for plane in 0..planes {
-                let bits = u32::from(self.planes[plane * nodes + node as usize][stripe]);
-                for (lane, depth) in depths.iter_mut().enumerate() {
-                    *depth |= if bits & 1 << lane != 0 { 1 << plane } else { 0 };
+            // A leading digit of -1 makes the level negative wherever the node is not reached.
+            let [low, high] = digits(simd, reached[node as usize][word] >> shift);
+            let (mut levels, mut plane) = ([low - 1, high - 1], planes.len());
+            while plane > 0 {
+                plane -= nodes;
+                let [low, high] = digits(simd, planes[plane + node as usize][word] >> shift);
+                levels = [levels[0] + levels[0] + low, levels[1] + levels[1] + high];
+            }
+            for (cells, levels) in rows[node as usize].as_chunks_mut::<8>().0.iter_mut().zip(levels)
+            {
+                for (cell, level) in cells.iter_mut().zip(levels.to_array()) {
+                    let level = f64::from(level);
+                    *cell = select_unpredictable(level < 0.0, f64::INFINITY, level * weight);
                 }
             }
-            let reached = u64::from(self.reached[node as usize][stripe]);
-            let mut row: Row = [0.0; _];
-            for (lane, (cell, depth)) in row.iter_mut().zip(depths).enumerate() {
-                let distance = f64::from(depth) * self.weight;
-                *cell = if reached & 1 << lane != 0 { distance } else { f64::INFINITY };
-            }
-            rows[node as usize] = row;
         }
     }
+}
+
+/// The lowest 16 bits, one to a lane.
+#[inline(always)]
+fn digits<S: Simd>(simd: S, bits: u64) -> [i32x8<S>; 2] {
+    let [low, high] = [usize::from(bits as u8), usize::from((bits >> 8) as u8)];
+    [i32x8::from_slice(simd, &DIGITS[low]), i32x8::from_slice(simd, &DIGITS[high])]
 }
 
 #[inline(always)]
@@ -110,7 +132,7 @@ impl Worker for BreadthFirst<'_> {
     fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe)) {
         let planes = dispatch!(self.level, _ => self.search(anchors));
         for stripe in 0..anchors.len().div_ceil(LANES) {
-            dispatch!(self.level, _ => self.unpack(stripe, planes, wanted.nodes));
+            dispatch!(self.level, simd => self.unpack(simd, stripe, planes, wanted.nodes));
             deliver(stripe * LANES, self.layers.stripe());
         }
     }

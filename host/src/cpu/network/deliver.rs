@@ -7,14 +7,15 @@ use crate::element::for_weight;
 use crate::network::pass::Pass;
 use crate::network::plan::LANES;
 use crate::raw::RawMatrix;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, SimdBase, dispatch, f64x4};
 use ferrokern_kernels::network::totals::Totals;
 use ferrokern_kernels::paths::rules::lesser;
 use std::hint::select_unpredictable;
 use std::slice;
 
-/// The rows of a stripe that are turned into columns together: a cache line of `f64`.
-const BAND: usize = 8;
+/// The rows of a stripe that are turned into columns together. They stay in the first-level cache
+/// while each row of the result gets a run that is long enough for memory.
+const BAND: usize = 64;
 
 /// Writes the cells of row `others[i]` to column `i` of the rows `anchors` of `out`; or, unless
 /// `lanes_are_rows`, to those columns of row `i`.
@@ -34,10 +35,10 @@ pub(super) unsafe fn write(
     for_weight!(out.scalar, T => {
         let writer = Writer { anchors, others, out, largest: pass.largest_kept(), none: pass.none() };
         // SAFETY: the caller's promise.
-        dispatch!(level, _ => unsafe {
+        dispatch!(level, simd => unsafe {
             match (stripe.lanes, lanes_are_rows) {
                 (1, true) => writer.row::<T>(stripe.cells),
-                (_, true) => writer.rows::<T>(stripe.cells.as_chunks().0),
+                (_, true) => writer.rows::<_, T>(simd, stripe.cells.as_chunks().0),
                 (_, false) => writer.columns::<T>(stripe),
             }
         })
@@ -45,6 +46,7 @@ pub(super) unsafe fn write(
 }
 
 /// Its methods have the safety rules of [`write`].
+#[derive(Clone, Copy)]
 struct Writer<'a> {
     anchors: &'a [u32],
     others: &'a [u32],
@@ -76,20 +78,29 @@ impl Writer<'_> {
     ///
     /// As for [`write`].
     #[inline(always)]
-    unsafe fn rows<T: Length>(&self, rows: &[Row]) {
-        let (bands, rest) = self.others.as_chunks::<BAND>();
-        for (index, band) in bands.iter().enumerate() {
-            let from = band.map(|other| &rows[other as usize]);
-            for (lane, &anchor) in (0..LANES).zip(self.anchors) {
-                let mut cells = [T::NO_EDGE; BAND];
-                for (cell, from) in cells.iter_mut().zip(from) {
-                    *cell = self.convert(from[lane]);
+    unsafe fn rows<S: Simd, T: Length>(self, simd: S, rows: &[Row]) {
+        let (fours, rest) = self.others.as_chunks::<4>();
+        for (first, band) in (0..).step_by(BAND / 4).zip(fours.chunks(BAND / 4)) {
+            for (group, anchors) in (0..LANES / 4).zip(self.anchors.chunks(4)) {
+                // A short last group writes its last row more than once, and the right cells last.
+                let mut to = [std::ptr::null_mut::<[T; 4]>(); 4];
+                for (lane, to) in to.iter_mut().enumerate() {
+                    *to = self.out.row(anchors[lane.min(anchors.len() - 1)] as usize);
                 }
-                // SAFETY: the caller's promise.
-                unsafe { self.out.row::<[T; BAND]>(anchor as usize).add(index).write(cells) };
+                for (index, others) in (first..).zip(band) {
+                    let columns = transposed(simd, rows, others, 4 * group);
+                    for lane in (0..4).rev() {
+                        let mut cells = [T::NO_EDGE; 4];
+                        for (cell, from) in cells.iter_mut().zip(columns[lane].to_array()) {
+                            *cell = self.convert(from);
+                        }
+                        // SAFETY: the caller's promise.
+                        unsafe { to[lane].add(index).write(cells) };
+                    }
+                }
             }
         }
-        for (col, &other) in (bands.len() * BAND..).zip(rest) {
+        for (col, &other) in (4 * fours.len()..).zip(rest) {
             for (&cell, &anchor) in rows[other as usize].iter().zip(self.anchors) {
                 // SAFETY: the caller's promise.
                 unsafe { self.out.row::<T>(anchor as usize).add(col).write(self.convert(cell)) };
@@ -110,6 +121,19 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// Four lanes from `first` on, of four rows: one vector for each lane.
+#[inline(always)]
+fn transposed<S: Simd>(simd: S, rows: &[Row], others: &[u32; 4], first: usize) -> [f64x4<S>; 4] {
+    let mut four = [f64x4::splat(simd, 0.0); 4];
+    for (vector, &other) in four.iter_mut().zip(others) {
+        *vector = f64x4::from_slice(simd, &rows[other as usize][first..][..4]);
+    }
+    let [a, b, c, d] = four;
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+    let (low, high) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    [low.0, low.1, high.0, high.1]
 }
 
 /// The totals of each lane over the rows `others`. `cutoff` is finite.

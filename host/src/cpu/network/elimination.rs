@@ -4,7 +4,8 @@ use super::rows::{Label, Labels, Layers, Row, UNREACHED, for_each_arc, relax};
 use super::{Stripe, Wanted, Worker};
 use crate::error::Result;
 use crate::network::closure::Closure;
-use crate::network::factor::Factor;
+use crate::network::factor::{Factor, Shortcuts};
+use crate::network::lists::ListsView;
 use crate::network::pass::Pass;
 use crate::network::pattern::Way;
 use crate::network::reserve;
@@ -16,6 +17,7 @@ const CORE_ROWS: usize = 4;
 pub(super) struct Elimination<'a> {
     level: Level,
     factor: &'a Factor,
+    shortcuts: &'a Shortcuts,
     outward: Way,
     layers: Layers,
     /// What the anchors climb to, and what the sweep must pass on its way down.
@@ -33,6 +35,7 @@ impl<'a> Elimination<'a> {
         Ok(Self {
             level,
             factor,
+            shortcuts: factor.pruned.get().unwrap_or(&factor.shortcuts),
             outward: pass.plan.outward,
             layers: Layers::new(1 + usize::from(pass.carries()), analysis.nodes.len())?,
             climbed: Closure::new(analysis)?,
@@ -43,8 +46,8 @@ impl<'a> Elimination<'a> {
 
     #[inline(always)]
     fn solve_layers<const LAYERS: usize>(&mut self, anchors: &[u32]) {
-        let Self { factor, outward, climbed, swept, .. } = self;
-        let arcs = |way| (factor.lists(way), factor.sums(way));
+        let Self { factor, shortcuts, outward, climbed, swept, .. } = self;
+        let arcs = |way| (shortcuts.lists(way).view(), shortcuts.sums(way));
         let mut labels = self.layers.labels::<LAYERS>();
 
         climbed.all().iter().for_each(|&position| labels.set(position, [UNREACHED; LAYERS]));
@@ -84,7 +87,7 @@ impl<'a> Elimination<'a> {
 #[inline(always)]
 fn sweep<const LAYERS: usize>(
     labels: &mut Labels<LAYERS>,
-    arcs: (&crate::network::lists::Lists, &[f64]),
+    arcs: (ListsView, &[f64]),
     climbed: &Closure,
     swept: &Closure,
 ) {
@@ -149,10 +152,11 @@ impl<'a> Core<'a> {
 
 impl Worker for Elimination<'_> {
     fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe)) {
+        let (analysis, lists) = (&self.factor.analysis, |way| self.shortcuts.lists(way));
         if wanted.are_new {
-            self.swept.find(self.factor, self.outward.reversed(), wanted.nodes);
+            self.swept.find(analysis, lists(self.outward.reversed()), wanted.nodes);
         }
-        self.climbed.find(self.factor, self.outward, anchors);
+        self.climbed.find(analysis, lists(self.outward), anchors);
         match self.layers.count {
             1 => dispatch!(self.level, _ => self.solve_layers::<1>(anchors)),
             _ => dispatch!(self.level, _ => self.solve_layers::<2>(anchors)),

@@ -4,7 +4,7 @@ use super::Stripe;
 use crate::cpu::CACHE_LINE;
 use crate::cpu::pages::advise_huge_pages;
 use crate::error::{Result, try_zeroed};
-use crate::network::lists::Lists;
+use crate::network::lists::ListsView;
 use crate::network::plan::LANES;
 use ferrokern_kernels::paths::rules::lesser;
 use std::hint::select_unpredictable;
@@ -82,7 +82,7 @@ impl<const LAYERS: usize> Labels<'_, LAYERS> {
 /// Calls `visit` with the other end of each arc of a list, and its weight in each layer.
 #[inline(always)]
 pub(super) fn for_each_arc<const LAYERS: usize>(
-    (lists, values): (&Lists, &[f64]),
+    (lists, values): (ListsView, &[f64]),
     owner: u32,
     mut visit: impl FnMut(u32, [f64; LAYERS]),
 ) {

@@ -7,11 +7,10 @@ use crate::network::filled;
 use crate::network::lists::Lists;
 use crate::network::pass::Pass;
 use fearless_simd::{Level, dispatch};
-use std::borrow::Cow;
 
 pub(super) struct Sweeps<'a> {
     level: Level,
-    inward: (&'a Lists, Cow<'a, [f64]>),
+    inward: (&'a Lists, Vec<f64>),
     negligible: (f64, f64),
     layers: Layers,
     /// The last sweep that must read each row: the one after that which changed it.
@@ -32,7 +31,8 @@ impl<'a> Sweeps<'a> {
 
     #[inline(always)]
     fn solve_layers<const LAYERS: usize>(&mut self, anchors: &[u32]) {
-        let (arcs, (relative, absolute)) = ((self.inward.0, &*self.inward.1), self.negligible);
+        let (arcs, (relative, absolute)) =
+            ((self.inward.0.view(), &*self.inward.1), self.negligible);
         let (mut labels, fresh_until) = (self.layers.labels::<LAYERS>(), &mut *self.fresh_until);
         labels.0.iter_mut().for_each(|layer| layer.fill(UNREACHED));
         labels.start(anchors);

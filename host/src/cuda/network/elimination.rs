@@ -52,14 +52,14 @@ impl<'a> Elimination<'a> {
         let (tree, removed) = (Tree::new(&factor.analysis)?, factor.analysis.removed);
         let (outward, inward) = (pass.plan.outward, pass.plan.outward.reversed());
         let weights = |way, len: usize| {
-            let sums = factor.sums(way);
-            [&factor.lists(way).weights[..len], &sums[..len.min(sums.len())]].map(bytes)
+            let sums = factor.shortcuts.sums(way);
+            [&factor.shortcuts.lists(way).weights[..len], &sums[..len.min(sums.len())]].map(bytes)
         };
-        let (steps, places) = tree.climbs(factor.lists(outward))?;
+        let (steps, places) = tree.climbs(factor.shortcuts.lists(outward))?;
         let [up, up_sums] = weights(outward, places.len());
         let climb = site.upload([bytes(anchors), bytes(&steps), bytes(&places), up, up_sums])?;
 
-        let lists = factor.lists(inward);
+        let lists = factor.shortcuts.lists(inward);
         let (tasks, levels) = tree.sweeps(lists, layout)?;
         let ends = pick(&layout.rows, &lists.ends[..lists.starts[removed] as usize])?;
         let [down, down_sums] = weights(inward, ends.len());

@@ -33,7 +33,8 @@ impl Layout {
         }
         if let Some(factor) = pass.factor.as_ref().filter(|_| layout.indices.len() < nodes) {
             let mut swept = Closure::new(&factor.analysis)?;
-            swept.find(factor, pass.plan.outward.reversed(), &others);
+            let inward = factor.shortcuts.lists(pass.plan.outward.reversed());
+            swept.find(&factor.analysis, inward, &others);
             layout.add(swept.all().iter().copied());
         }
         layout.others = collect(others.iter().map(|&index| layout.rows[index as usize]))?;
