@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 Vertices = NDArray[np.int64]
 Search = Callable[[Vertices, Vertices], NDArray[np.float64]]
 
-SAMPLED_SOURCES = 200
+SAMPLED_SOURCES = 100
 # How many times as fast as SciPy ferrokern should be on two cores. With one source it is 1.
 TARGETS = {
     "ChicagoRegional/all": 50,
@@ -37,15 +37,17 @@ TARGETS = {
 }
 
 
-def read(path: Path) -> csr_array:
+def read(path: Path) -> coo_array:
     arcs = json.loads(path.read_text())
     weights = np.array(arcs["weights"], dtype=np.float64)
     is_open = np.isfinite(weights)
     ends = tuple(np.array(arcs[end], dtype=np.int32)[is_open] for end in ("tails", "heads"))
-    return csr_array((weights[is_open], ends), shape=(arcs["n"], arcs["n"]))
+    return coo_array((weights[is_open], ends), shape=(arcs["n"], arcs["n"]))
 
 
-def scipy_search(matrix: csr_array) -> Search:
+def scipy_search(arcs: coo_array) -> Search:
+    matrix = arcs.tocsr()
+
     def search(sources: Vertices, targets: Vertices) -> NDArray[np.float64]:
         rows: NDArray[np.float64] = dijkstra(matrix, indices=sources)
         return rows if len(targets) == matrix.shape[0] else rows[:, targets]
@@ -53,11 +55,11 @@ def scipy_search(matrix: csr_array) -> Search:
     return search
 
 
-def networkit_search(matrix: csr_array) -> Search:
+def networkit_search(arcs: coo_array) -> Search:
     import networkit
 
-    arcs, is_weighted = matrix.tocoo(), bool((matrix.data != 1).any())
-    graph = networkit.Graph(matrix.shape[0], weighted=is_weighted, directed=True)
+    n = arcs.shape[0]
+    graph = networkit.Graph(n, weighted=bool((arcs.data != 1).any()), directed=True)
     graph.addEdges((arcs.data, (arcs.row.astype(np.uint64), arcs.col.astype(np.uint64))))
 
     def search(sources: Vertices, targets: Vertices) -> NDArray[np.float64]:
@@ -65,7 +67,7 @@ def networkit_search(matrix: csr_array) -> Search:
         different, places = np.unique(sources, return_inverse=True)
         solver = networkit.distance.SPSP(graph, different.tolist()).run()
         rows: NDArray[np.float64] = solver.getDistances(asarray=True)[places]
-        return rows if len(targets) == matrix.shape[0] else rows[:, targets]
+        return rows if len(targets) == n else rows[:, targets]
 
     return search
 
@@ -73,18 +75,23 @@ def networkit_search(matrix: csr_array) -> Search:
 PEERS = {"SciPy": scipy_search, "NetworKit": networkit_search}
 
 
-def measure(search: Search, work: dict[str, Any]) -> tuple[float, NDArray[np.float64]]:
-    """The seconds for all sources, and the sample's distances."""
+def measure(
+    prepare: Callable[[coo_array], Search], arcs: coo_array, work: dict[str, Any]
+) -> tuple[float, NDArray[np.float64]]:
+    """The seconds from the arcs to the rows of all sources, and the sample's distances."""
     sources, targets = np.array(work["sources"]), np.array(work["targets"])
     sample = sources[:: -(-len(sources) // SAMPLED_SOURCES)]
     samples: list[float] = []
     while not samples or (len(samples) < 15 and sum(samples) < 0.3):
         start = time.perf_counter()
+        search = prepare(arcs)
+        prepared = time.perf_counter()
         distances = search(sample, targets)
-        samples.append(time.perf_counter() - start)
+        searching = time.perf_counter() - prepared
+        samples.append(prepared - start + searching * len(sources) / len(sample))
     # NetworKit marks "unreachable" with the largest float.
     distances[distances == sys.float_info.max] = np.inf
-    return statistics.median(samples) * len(sources) / len(sample), distances
+    return statistics.median(samples), distances
 
 
 def comparison(peer: str, row: dict[str, Any], seconds: float) -> str:
@@ -106,10 +113,10 @@ def main() -> None:
     print("Milliseconds, and in brackets each peer's time over ferrokern's")
     with args.out.open("w", buffering=1) as out:
         for row in (row for row in rows if (row.get("work") or {}).get("op") == "network"):
-            matrix, cells, results = read(Path(row["work"]["file"])), [], []
+            arcs, cells, results = read(Path(row["work"]["file"])), [], []
             for peer, prepare in list(peers.items()):
                 try:
-                    seconds, distances = measure(prepare(matrix), row["work"])
+                    seconds, distances = measure(prepare, arcs, row["work"])
                 except ImportError as error:
                     print(f"{peer} skipped: {error}")
                     del peers[peer]

@@ -27,7 +27,7 @@ const DENSE_VERTICES_PER_THREAD: f64 = 220.0;
 /// Bytes a second from the GPU's memory, from its second-level cache, and to the host.
 const GPU_MEMORY_RATE: f64 = 2.5e12;
 const GPU_CACHE_RATE: f64 = 4e12;
-const LINK_RATE: f64 = 12e9;
+const LINK_RATE: f64 = 15e9;
 const LAUNCH_SECONDS: f64 = 5.0 * MICRO;
 const GPU_CALL_SECONDS: f64 = 200.0 * MICRO;
 
@@ -69,12 +69,27 @@ impl Shape {
         }
     }
 
-    /// Where an elimination will end, if its core goes on shrinking with the same power of the
-    /// degree as since `first`. That power is 1 in a plane, and near 0 in a random graph.
+    /// Where an elimination will end, going by the lengths of its paths alone. In a space of `d`
+    /// dimensions, they have about the `d`th root of the nodes as arcs.
+    pub fn expected(start: &Tally, reach: Option<Reach>, depth: Depth) -> Self {
+        let start = Self::of(start);
+        // Trees have short paths too, and so do hubs with many leaves.
+        let hops = reach.filter(|_| start.core_degree > 4.0).map(|reach| reach.hops as f64 / 2.0);
+        let dimensions = hops.map_or(2.0, |hops| start.core.ln() / hops.max(2.0).ln());
+        start.extended((dimensions - 1.0).max(1.0).recip(), depth)
+    }
+
+    /// Where an elimination will end, going by its rounds since `first`.
     pub fn projected(first: &Tally, now: &Tally, depth: Depth) -> Self {
         let (first, now) = (Self::of(first), Self::of(now));
-        let (growth, degree) = (now.core_degree / first.core_degree, now.core_degree.max(1.0));
+        let growth = now.core_degree / first.core_degree;
         let power = if growth > 1.0 { (first.core / now.core).ln() / growth.ln() } else { 1.0 };
+        now.extended(power, depth)
+    }
+
+    /// The core shrinks with this power of its degree: 1 in a plane, and near 0 in a random graph.
+    fn extended(self, power: f64, depth: Depth) -> Self {
+        let (now, degree) = (self, self.core_degree.max(1.0));
         let power = power.clamp(0.02, 0.95);
         let ratio = if let Depth::Ratio(ratio) = depth { ratio as f64 } else { 1.0 };
         let scale = now.core * degree.powf(power);
@@ -111,11 +126,19 @@ pub(super) struct Model<'a> {
 }
 
 impl Model<'_> {
-    /// `share` of the nodes are settled by a search.
+    /// One search, which settles `share` of the nodes.
+    pub fn search(&self, share: f64) -> f64 {
+        let Work { nodes, arcs, has_equal_weights, .. } = self.work;
+        let per_node = if has_equal_weights { 15.0 } else { 110.0 };
+        share * (per_node * nodes + 6.0 * arcs) * NANO
+    }
+
+    pub fn quick_trial(&self) -> f64 {
+        (25.0 * self.work.nodes + 3.0 * self.work.arcs) * NANO
+    }
+
     pub fn dijkstra(&self, share: f64) -> f64 {
-        let Work { nodes, arcs, anchors, has_equal_weights, product, .. } = self.work;
-        let per_node = if has_equal_weights { 15.0 } else { 90.0 };
-        let search = share * (per_node * nodes + 3.0 * arcs) * NANO;
+        let (Work { anchors, product, .. }, search) = (self.work, self.search(share));
         let delivery =
             if let Product::Within { .. } = product { 0.0 } else { 2.0 * NANO * self.work.cells };
         let upload = if self.machine.has_result_on_device { self.link_seconds() } else { 0.0 };
@@ -223,7 +246,9 @@ impl Model<'_> {
     }
 
     fn threads(&self, lanes: usize) -> f64 {
-        self.groups(lanes).clamp(1.0, self.machine.threads as f64)
+        // Beyond two, threads wait for memory and for fresh pages.
+        let threads = self.groups(lanes).clamp(1.0, self.machine.threads as f64);
+        threads.min(2.0 * (threads / 2.0).powf(0.6))
     }
 
     fn on_cpu(&self, lanes: usize, thread_seconds: f64) -> f64 {

@@ -10,6 +10,8 @@ use super::memory::{collect, filled, reserve};
 use super::pattern::Way;
 use crate::error::Result;
 use crate::paths::Progress;
+use ferrokern_kernels::paths::rules::lesser;
+use std::hint::select_unpredictable;
 use std::sync::{Arc, OnceLock};
 
 const POSITIONS_BETWEEN_REPORTS: usize = 256;
@@ -120,16 +122,16 @@ fn relax<const LAYERS: usize>(
     first: &Shortcut<LAYERS>,
     second: &Shortcut<LAYERS>,
 ) {
-    let (known, mut next) = (*best, *best);
-    for layer in 0..LAYERS {
+    let known = *best;
+    let distances = [first[0][0] + second[0][0], first[0][1] + second[0][1]];
+    best[0] = [lesser(distances[0], known[0][0]), lesser(distances[1], known[0][1])];
+    for layer in 1..LAYERS {
         for way in 0..2 {
-            let is_shorter = first[0][way] + second[0][way] < known[0][way];
-            let through = first[layer][way] + second[layer][way];
-            next[layer][way] =
-                std::hint::select_unpredictable(is_shorter, through, known[layer][way]);
+            let sum = first[layer][way] + second[layer][way];
+            let is_shorter = distances[way] < known[0][way];
+            best[layer][way] = select_unpredictable(is_shorter, sum, known[layer][way]);
         }
     }
-    *best = next;
 }
 
 /// Parts the two ways, and drops the shortcuts that are closed.

@@ -7,7 +7,7 @@ use super::factor::Factor;
 use super::lists::Lists;
 use super::memory::cached;
 use super::pattern::{Pattern, Way};
-use super::reach::Reach;
+use super::reach::{Reach, Trial};
 use super::{potentials, routing};
 use crate::element::Scalar;
 use crate::error::{Detail, Error, Result};
@@ -72,7 +72,7 @@ pub(crate) struct Graph {
     negative_loop: Option<u32>,
     lists: [OnceLock<Lists>; 2],
     potentials: OnceLock<Result<Vec<f64>, u32>>,
-    reach: OnceLock<Reach>,
+    reach: [OnceLock<Reach>; 2],
     routing: OnceLock<Option<Arc<Graph>>>,
     factors: Mutex<Vec<Arc<Factor>>>,
     /// The time spent in calls that were too small to pay for an elimination.
@@ -187,8 +187,8 @@ impl Graph {
         Ok(factor)
     }
 
-    pub fn reach(&self) -> Result<Reach> {
-        cached(&self.reach, || Reach::of(self)).copied()
+    pub fn reach(&self, trial: Trial) -> Result<Reach> {
+        cached(&self.reach[trial as usize], || Reach::of(self, trial)).copied()
     }
 
     /// See [`routing`].

@@ -16,7 +16,7 @@ const MOST_DENSITY: f64 = 1.0 / 16.0;
 /// The rows that show whether the others are worth reading.
 const SAMPLED_ROWS: usize = 32;
 /// A smaller or faster solve has too little to gain, or would pay more than 2% for the look.
-const LEAST_VERTICES: usize = 1024;
+pub(crate) const LEAST_VERTICES: usize = 1024;
 const LEAST_SECONDS: f64 = 2e-3;
 
 /// The cells that are not "no edge", row by row. The diagonal's are among them.

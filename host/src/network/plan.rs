@@ -7,7 +7,7 @@ use super::elimination::Tally;
 use super::graph::Graph;
 use super::pattern::Way;
 use super::problem::Problem;
-use super::reach::{Reach, share_within};
+use super::reach::{Reach, Trial, share_within};
 use crate::error::Result;
 use crate::method::Method;
 use crate::paths::Progress;
@@ -15,8 +15,8 @@ use crate::threads::lock;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Up to this many anchors, a trial search costs more than a better plan could save.
-const FEW_ANCHORS: f64 = 3.0;
+/// A trial search reads the weights only if it then takes less than this share of the job.
+const WEIGHTED_TRIAL_SHARE: f64 = 0.02;
 
 /// The first rounds tell little, so an analysis may take this share of the best other plan's time
 /// before it is judged.
@@ -162,7 +162,8 @@ impl Job<'_> {
     /// Whether a method other than the dense one is expected to take less than `seconds`.
     pub fn beats(&self, seconds: f64, machine: &Machine, progress: &mut Progress) -> Result<bool> {
         let model = Model { work: self.work(), machine };
-        let mut planner = Planner { job: self, graph: &self.problem.graph, model, best: None };
+        let mut planner =
+            Planner { job: self, graph: &self.problem.graph, model, best: None, reach: None };
         planner.offer(Place::Cpu, Method::Dense, seconds);
         planner.choose(progress)?;
         Ok(planner.best.is_some_and(|best| best.method != Method::Dense))
@@ -171,7 +172,8 @@ impl Job<'_> {
     /// The job's table is not empty.
     pub fn plan(&self, machine: &Machine, progress: &mut Progress) -> Result<Plan> {
         let model = Model { work: self.work(), machine };
-        let mut planner = Planner { job: self, graph: &self.problem.graph, model, best: None };
+        let mut planner =
+            Planner { job: self, graph: &self.problem.graph, model, best: None, reach: None };
         planner.choose(progress)?;
         let mut plan = planner.best.take().expect("every method can run somewhere");
         if plan.method == Method::Dense && plan.analysis.is_none() {
@@ -189,6 +191,8 @@ struct Planner<'a> {
     graph: &'a Graph,
     model: Model<'a>,
     best: Option<Plan>,
+    /// If a trial search has run.
+    reach: Option<Reach>,
 }
 
 impl Planner<'_> {
@@ -198,10 +202,7 @@ impl Planner<'_> {
         known.iter().for_each(|analysis| self.offer_analysis(analysis, 0.0));
         self.offer_dense();
         self.offer_dijkstra(1.0);
-        let Work { anchors, .. } = self.model.work;
-        if anchors > FEW_ANCHORS || self.best.is_none() || !self.model.machine.may_search {
-            self.offer_searches()?;
-        }
+        self.offer_searches()?;
         if self.allows(Method::Elimination) {
             self.try_elimination(&known, progress)?;
         }
@@ -252,18 +253,23 @@ impl Planner<'_> {
     /// The methods whose time depends on how far paths go.
     fn offer_searches(&mut self) -> Result<()> {
         let problem = self.job.problem;
-        if self.allows(Method::Dijkstra) && self.job.method == Method::Auto && problem.is_limited()
-        {
+        let (is_auto, one_search) = (self.job.method == Method::Auto, self.model.search(1.0));
+        if is_auto && problem.is_limited() && self.best_seconds() > 4.0 * one_search {
             self.offer_dijkstra(share_within(self.graph, &problem.sources, problem.cutoff)?);
         }
-        let hoped = Reach { hops: 8, share: 1.0 };
-        let least = self.passes_over_arcs(hoped).map(|offer| offer.2).fold(f64::INFINITY, f64::min);
-        if least < self.best_seconds() {
-            let reach = if self.job.method == Method::Auto { self.graph.reach()? } else { hoped };
-            self.offer_dijkstra(reach.share);
-            for (place, method, seconds) in self.passes_over_arcs(reach).collect::<Vec<_>>() {
-                self.offer(place, method, seconds);
+        let mut reach = Reach { hops: 12, share: 1.0 };
+        let least = self.passes_over_arcs(reach).map(|offer| offer.2).fold(f64::INFINITY, f64::min);
+        if is_auto {
+            if least + self.model.quick_trial() >= self.best_seconds() {
+                return Ok(());
             }
+            let is_cheap = one_search < WEIGHTED_TRIAL_SHARE * least;
+            reach = self.graph.reach(if is_cheap { Trial::Weighted } else { Trial::Quick })?;
+            self.reach = Some(reach);
+            self.offer_dijkstra(reach.share);
+        }
+        for (place, method, seconds) in self.passes_over_arcs(reach).collect::<Vec<_>>() {
+            self.offer(place, method, seconds);
         }
         Ok(())
     }
@@ -303,7 +309,7 @@ impl Planner<'_> {
         }
     }
 
-    /// Starts an analysis if a planar network would gain by it, and gives up once this one's
+    /// Starts an analysis if a network with such paths would gain by it, and gives up once this one's
     /// rounds show that it will not. Many small calls pay for one together.
     fn try_elimination(&mut self, known: &[Arc<Analysis>], progress: &mut Progress) -> Result<()> {
         let credit = self.graph.unprepared_microseconds.load(Relaxed) as f64 / 1e6;
@@ -315,7 +321,7 @@ impl Planner<'_> {
         };
         let start = self.unreduced();
         let hopes = model.machine.places().map(|place| {
-            (place, time_left(place, &Shape::projected(&start, &start, self.depth(place)), 0.0))
+            (place, time_left(place, &Shape::expected(&start, self.reach, self.depth(place)), 0.0))
         });
         let Some((place, hope)) = hopes.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
         let depth = self.depth(place);

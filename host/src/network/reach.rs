@@ -8,9 +8,17 @@ use crate::error::Result;
 
 const MOST_TRIALS: usize = 8;
 
+/// How closely a trial looks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trial {
+    /// It ignores the weights, and is several times faster for that.
+    Quick,
+    Weighted,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reach {
-    /// The most arcs on any shortest path that was seen.
+    /// The most arcs on any shortest path that was seen, or a guess at that.
     pub hops: usize,
     /// The largest share of the nodes that one search settled.
     pub share: f64,
@@ -18,9 +26,10 @@ pub(crate) struct Reach {
 
 impl Reach {
     /// Starts at the node with the most arcs, and goes on from others until half are seen.
-    pub(super) fn of(graph: &Graph) -> Result<Self> {
+    pub(super) fn of(graph: &Graph, trial: Trial) -> Result<Self> {
         const UNSEEN: u32 = u32::MAX;
-        let terrain = Terrain::new(graph, Way::Leaving, f64::INFINITY)?;
+        let mut terrain = Terrain::new(graph, Way::Leaving, f64::INFINITY)?;
+        let is_guess = trial == Trial::Quick && terrain.common_weight.replace(1.0).is_none();
         let nodes = terrain.lists.len();
         let (mut search, mut depths) = (Search::new(nodes)?, filled(nodes, UNSEEN)?);
         let (mut hops, mut most, mut seen) = (0, 0, 0);
@@ -32,7 +41,10 @@ impl Reach {
             search.run(&terrain, start, &[]);
             depths[start as usize] = 0;
             for &node in &search.settled[1..] {
-                depths[node as usize] = depths[search.arrival(&terrain, node).1 as usize] + 1;
+                depths[node as usize] = match trial {
+                    Trial::Quick => search.distances[node as usize] as u32,
+                    Trial::Weighted => depths[search.arrival(&terrain, node).1 as usize] + 1,
+                };
                 hops = hops.max(depths[node as usize] as usize);
             }
             (most, seen) = (most.max(search.settled.len()), seen + search.settled.len());
@@ -40,7 +52,9 @@ impl Reach {
                 break;
             }
         }
-        Ok(Self { hops, share: most as f64 / nodes.max(1) as f64 })
+        // Weighted paths wander: by a fifth in a plane, and to three times the arcs in a random graph.
+        let wandering = if is_guess { hops / 5 + (2 * hops).min(16) } else { 0 };
+        Ok(Self { hops: hops + wandering, share: most as f64 / nodes.max(1) as f64 })
     }
 }
 

@@ -22,7 +22,8 @@ pub(crate) struct Terrain<'a> {
     potential_factor: f64,
     /// No node of a greater priority is within the cutoff.
     last_priority: f64,
-    has_equal_weights: bool,
+    /// If there is one, searches take every arc to have it.
+    pub common_weight: Option<f64>,
 }
 
 impl<'a> Terrain<'a> {
@@ -40,7 +41,7 @@ impl<'a> Terrain<'a> {
             potentials,
             potential_factor: if way == Way::Leaving { -0.5 } else { 0.5 },
             last_priority: last_priority + 1e-9 * last_priority.abs().min(f64::MAX),
-            has_equal_weights: graph.survey.common_weight().is_some(),
+            common_weight: graph.survey.common_weight(),
         })
     }
 
@@ -127,10 +128,9 @@ impl Search {
             goals_left += usize::from(flags == 0);
         }
         self.distances[start as usize] = 0.0;
-        if terrain.has_equal_weights {
-            self.by_queue(terrain, start, goals_left);
-        } else {
-            self.by_heap(terrain, start, goals_left);
+        match terrain.common_weight {
+            Some(weight) => self.by_queue(terrain, weight, start, goals_left),
+            None => self.by_heap(terrain, start, goals_left),
         }
         goals.iter().for_each(|&goal| self.flags[goal as usize] = 0);
     }
@@ -165,7 +165,7 @@ impl Search {
     }
 
     /// With equal weights, the first path to reach a node is a shortest one.
-    fn by_queue(&mut self, terrain: &Terrain, start: u32, mut goals_left: usize) {
+    fn by_queue(&mut self, terrain: &Terrain, weight: f64, start: u32, mut goals_left: usize) {
         let Self { distances, slots, settled, flags, .. } = self;
         settled.push(start);
         let mut scanned = 0;
@@ -173,7 +173,6 @@ impl Search {
             scanned += 1;
             goals_left -= usize::from(flags[node as usize] == IS_GOAL);
             let list = terrain.lists.slots(node);
-            let Some(weight) = terrain.lists.weights.first() else { break };
             let distance = distances[node as usize] + weight;
             if goals_left == 0 || distance > terrain.last_priority || distance == f64::INFINITY {
                 break;

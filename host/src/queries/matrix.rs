@@ -11,7 +11,7 @@ use crate::host_copy::HostMatrix;
 use crate::method::Method;
 use crate::network::Query;
 use crate::network::graph::Graph;
-use crate::network::matrix::{Allowance, MatrixArcs, fastest_dense};
+use crate::network::matrix::{Allowance, LEAST_VERTICES, MatrixArcs, fastest_dense};
 use crate::network::pattern::Way;
 use crate::network::plan::{Job, Product};
 use crate::network::problem::Problem;
@@ -34,8 +34,12 @@ impl Context {
         graphs: Graphs,
         options: &mut PathOptions,
     ) -> Result<Option<BatchReport>> {
+        // Spares the smallest calls the cost of the look.
+        if options.method == Method::Auto && graphs.n < LEAST_VERTICES {
+            return Ok(None);
+        }
         let PathOptions { predecessors: trees, progress, method } = options;
-        let (matrix, threads, mut call) = (graphs.matrix, &*self.0.threads, Call::new(self));
+        let (matrix, threads, mut call) = (graphs.matrix, &*self.0.threads, Call::for_matrix(self));
         let Some(allowance) = call.allowance(graphs, *method)? else { return Ok(None) };
         // SAFETY: the caller's promise.
         let Some(arcs) = unsafe { cpu::network::gather(threads, matrix, allowance) }? else {
@@ -55,8 +59,8 @@ impl Context {
             // SAFETY: the caller's promise, and the copy is this function's own.
             unsafe {
                 match are_trees {
-                    true => predecessors(self, &graph, query, out),
-                    false => distances(self, &graph, query, &[out]),
+                    true => predecessors(Call::for_matrix(self), &graph, query, out),
+                    false => distances(Call::for_matrix(self), &graph, query, &[out]),
                 }
             }
         });
@@ -111,7 +115,18 @@ pub(super) fn batch_of_one(
     Ok(BatchReport { report, failures, scalar })
 }
 
-impl Call<'_> {
+impl<'a> Call<'a> {
+    /// The back end `cpu` gives a matrix the same bits with any number of threads, so that number
+    /// must not sway its plan.
+    fn for_matrix(context: &'a Context) -> Self {
+        const USUAL_THREADS: usize = 4;
+        let mut call = Self::new(context);
+        if call.machine.gpu.is_none() {
+            call.machine.threads = USUAL_THREADS;
+        }
+        call
+    }
+
     /// `None` if the graphs are not worth a look.
     pub fn allowance(&self, graphs: Graphs, method: Method) -> Result<Option<Allowance>> {
         if graphs.count > 1 && !matches!(method, Method::Auto | Method::Dense) {

@@ -58,7 +58,7 @@ impl Context {
     ) -> Result<Report> {
         let outputs = [out.raw].into_iter().chain(sums.iter().map(|sums| sums.raw));
         // SAFETY: the views lend their memory.
-        unsafe { distances(self, &network.graph, query, &outputs.collect::<Vec<_>>()) }
+        unsafe { distances(Call::new(self), &network.graph, query, &outputs.collect::<Vec<_>>()) }
     }
 
     /// Writes one row for each source, with a column for every vertex: the vertex before that one
@@ -72,7 +72,7 @@ impl Context {
         out: MatMut<'_, i32>,
     ) -> Result<Report> {
         // SAFETY: the view lends its memory.
-        unsafe { predecessors(self, &network.graph, query, out.raw) }
+        unsafe { predecessors(Call::new(self), &network.graph, query, out.raw) }
     }
 }
 
@@ -109,14 +109,14 @@ pub(super) fn predecessor_problem<'a>(
 ///
 /// The outputs are host memory that nothing else uses.
 pub(super) unsafe fn distances(
-    context: &Context,
+    call: Call,
     graph: &Arc<Graph>,
     query: Query,
     outputs: &[Oriented],
 ) -> Result<Report> {
     let (problem, progress) = table_problem(graph, query, outputs)?;
     let natural = if outputs[0].transposed { Way::Entering } else { Way::Leaving };
-    let run = Call::new(context).run(progress, |call, progress| {
+    let run = call.run(progress, |call, progress| {
         let passes = call.plan_table(&problem, natural, progress)?;
         let mut runners = call.runners(&passes)?;
         let progress = &mut progress.part(PLANNED, 1.0);
@@ -130,13 +130,13 @@ pub(super) unsafe fn distances(
 ///
 /// `out` is host memory that nothing else uses.
 pub(super) unsafe fn predecessors(
-    context: &Context,
+    call: Call,
     graph: &Arc<Graph>,
     query: Query,
     out: Oriented,
 ) -> Result<Report> {
     let (problem, progress) = predecessor_problem(graph, query, out)?;
-    let run = Call::new(context).run(progress, |call, progress| {
+    let run = call.run(progress, |call, progress| {
         let Some(pass) = call.plan_predecessors(&problem, progress)? else { return Ok(()) };
         // SAFETY: the caller's promise, and the shape is checked.
         unsafe { call.runner(&pass)?.write(problem.table(), out, &mut progress.part(PLANNED, 1.0)) }

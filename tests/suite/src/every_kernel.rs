@@ -7,7 +7,7 @@ use crate::paths::{BLOCKED, SIZES, Weights, batches};
 use crate::rig::{Layout, Memory, Rig};
 use crate::{add, mean, network, weighted_mean};
 use ferrokern::cuda::PathOptions;
-use ferrokern::{AddElement, ErrorKind, MeanElement, Weight};
+use ferrokern::{AddElement, ErrorKind, MeanElement, Method, Weight};
 use ferrokern_test_support::{Graph, Number, emulator};
 use std::ops::ControlFlow;
 
@@ -60,8 +60,12 @@ fn of_large_tiles(rig: &Rig) {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };
-        let result =
-            rig.stream().floyd_warshall_batch(1, n, &mut cells, PathOptions::new().progress(stop));
+        let result = rig.stream().floyd_warshall_batch(
+            1,
+            n,
+            &mut cells,
+            PathOptions::new().method(Method::Dense).progress(stop),
+        );
         assert_fails(result, ErrorKind::Cancelled, "cancelled");
     }
     start::<f64>(rig, Weights::Small);

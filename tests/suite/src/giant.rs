@@ -5,7 +5,7 @@ use crate::case::{assert_fails, assert_same_bits};
 use crate::paths::check::{distances, solve};
 use crate::rig::{Layout, Memory, Rig};
 use ferrokern::cuda::{self, Buffer};
-use ferrokern::{Element, ErrorKind, MatRef, MeanElement, Over, Weight};
+use ferrokern::{Element, ErrorKind, MatRef, MeanElement, Method, Over, Weight};
 use ferrokern_test_support::paths::Tolerance;
 use ferrokern_test_support::{Graph, Number};
 
@@ -107,10 +107,16 @@ fn real_lack_of_memory(rig: &Rig) {
 
 /// Two arcs, from the last row through the first.
 fn two_arcs<T: Number + Weight>(rig: &Rig, n: usize) {
+    two_arcs_by::<T>(rig, n, Method::Dense);
+    two_arcs_by::<T>(rig, n, Method::Elimination);
+}
+
+fn two_arcs_by<T: Number + Weight>(rig: &Rig, n: usize, method: Method) {
     let (mut cells, mut trees) = (filled(rig, T::NO_EDGE, n * n), filled(rig, i32::POISON, n * n));
     write(rig, &mut cells, (n - 1) * n, &[T::of(2.0)]);
     write(rig, &mut cells, n - 2, &[T::of(3.0)]);
-    let (matrix, options) = (Layout::dense(n, n).device_mut(&mut cells), cuda::PathOptions::new());
+    let (matrix, options) =
+        (Layout::dense(n, n).device_mut(&mut cells), cuda::PathOptions::new().method(method));
     rig.stream().floyd_warshall_with(matrix.unwrap(), options.predecessors(&mut trees)).unwrap();
 
     let last = n as i32 - 1;
@@ -138,6 +144,11 @@ fn paths_past_32_bits(rig: &Rig) {
 /// One ring of arcs of a half, each to the vertex `stride` further on. No cell can be below its
 /// true distance, so if each row has the right mean, every cell is right.
 fn hundred_thousand_vertices(rig: &Rig) {
+    ring_by(rig, Method::Dense);
+    ring_by(rig, Method::Auto);
+}
+
+fn ring_by(rig: &Rig, method: Method) {
     let (n, stride) = rig.sized((300, 77), (100_000, 38_197));
     let (stream, square) = (rig.stream(), Layout::dense(n, n));
     let mut cells = filled(rig, f32::INFINITY, n * n);
@@ -145,7 +156,12 @@ fn hundred_thousand_vertices(rig: &Rig) {
         let diagonal = Layout { offset, rows, cols: 1, pitch: n + 1 }.device_mut(&mut cells);
         stream.upload(MatRef::new(&vec![0.5; rows], rows, 1).unwrap(), diagonal.unwrap()).unwrap();
     }
-    stream.floyd_warshall(square.device_mut(&mut cells).unwrap()).unwrap();
+    stream
+        .floyd_warshall_with(
+            square.device_mut(&mut cells).unwrap(),
+            cuda::PathOptions::new().method(method),
+        )
+        .unwrap();
 
     let mean = (n - 1) as f64 / 4.0;
     assert_same_bits(&means(rig, &cells, square, Over::EachRow), &vec![mean; n], "row means");

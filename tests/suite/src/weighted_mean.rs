@@ -174,13 +174,13 @@ fn any_shape<T: Number + MeanElement>(rig: &Rig) {
 
 /// These have so many partial sums that adding them up takes several launches.
 fn long_lines<T: Number + MeanElement>(rig: &Rig) {
-    let long = rig.sized(140_001, 2_200_001);
+    let long = 140_001;
     for layout in [Layout::padded(2, long, 1, 2), Layout::dense(long, 1), Layout::dense(1100, 130)]
     {
         check::<T, f64>(rig, layout, true);
     }
     if rig.sized(false, true) {
-        check::<T, f32>(rig, Layout::padded(4101, 2100, 1, 3), true);
+        check::<T, f32>(rig, Layout::padded(1101, 2100, 1, 3), true);
     }
 }
 

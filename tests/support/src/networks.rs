@@ -120,7 +120,7 @@ impl Arcs {
             let near = rows.flat_map(|row| patches[row * side..][cols.clone()].iter().flatten());
             let distance = |other: usize| {
                 let gaps = points[point].iter().zip(points[other]).map(|(a, b)| a - b);
-                gaps.fold(0.0, f64::hypot)
+                gaps.map(|gap| gap * gap).sum::<f64>().sqrt()
             };
             let mut near: Vec<_> = near.map(|&other| (distance(other), other)).collect();
             near.sort_by(|a, b| a.0.total_cmp(&b.0));

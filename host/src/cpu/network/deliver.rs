@@ -2,6 +2,7 @@
 
 use super::Stripe;
 use super::rows::Row;
+use crate::cpu::CACHE_LINE;
 use crate::cpu::paths::number::Length;
 use crate::element::for_weight;
 use crate::network::pass::Pass;
@@ -88,6 +89,12 @@ impl Writer<'_> {
                     *to = self.out.row(anchors[lane.min(anchors.len() - 1)] as usize);
                 }
                 for (index, others) in (first..).zip(band) {
+                    if let Some(later) = fours.get(index + BAND / 4) {
+                        let row = rows.as_ptr().wrapping_add(later[group] as usize);
+                        prefetch(row);
+                        prefetch(row.wrapping_byte_add(CACHE_LINE));
+                    }
+                    to.iter().for_each(|to| prefetch(to.wrapping_add(index + BAND / 4)));
                     let columns = transposed(simd, rows, others, 4 * group);
                     for lane in (0..4).rev() {
                         let mut cells = [T::NO_EDGE; 4];
@@ -120,6 +127,17 @@ impl Writer<'_> {
                 unsafe { self.out.row::<T>(row).add(anchor as usize).write(self.convert(cell)) };
             }
         }
+    }
+}
+
+/// Asks for the next band's memory early. The processor cannot foresee so many streams.
+#[inline(always)]
+fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }
 

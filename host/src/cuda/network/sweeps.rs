@@ -11,6 +11,8 @@ use ferrokern_kernels::network::{CHUNK, Stripe, repeat};
 
 /// A stripe of this size stays in the second-level cache from one sweep to the next.
 const CACHED_BYTES: usize = 16 << 20;
+/// What the whole GPU reads in the time that one warp takes for an arc.
+const BYTES_IN_AN_ARCS_TIME: usize = 1 << 20;
 /// The room for the number of the last sweep that changed anything.
 const COUNTER_BYTES: usize = 256;
 
@@ -20,6 +22,8 @@ pub(super) struct Sweeps<'a> {
     lists: Uploaded<'a, 5>,
     nodes: u32,
     layers: u32,
+    /// The lanes at which a sweep takes as long as the longest list does.
+    hub_lanes: usize,
     negligible: [f64; 2],
     /// What the last stripe took.
     expected: u32,
@@ -29,11 +33,15 @@ impl<'a> Sweeps<'a> {
     pub fn new(site: Site<'a>, pass: &Pass, anchors: &[u32]) -> Result<Self> {
         let (lists, values) = pass.lists(pass.plan.outward.reversed())?;
         let [anchors, starts, ends] = [anchors, &lists.starts, &lists.ends].map(bytes);
+        let layers = 1 + u32::from(pass.carries());
+        let longest = lists.starts.windows(2).map(|ends| (ends[1] - ends[0]) as usize).max();
+        let lane_bytes = (lists.ends.len() + lists.len()) * layers as usize * size_of::<f64>();
         Ok(Self {
             site,
             lists: site.upload([anchors, starts, ends, bytes(&lists.weights), bytes(&values)])?,
             nodes: lists.len() as u32,
-            layers: 1 + u32::from(pass.carries()),
+            layers,
+            hub_lanes: longest.unwrap_or(0) * BYTES_IN_AN_ARCS_TIME / lane_bytes,
             negligible: pass.negligible_gain().into(),
             expected: 8,
         })
@@ -43,7 +51,7 @@ impl<'a> Sweeps<'a> {
 impl Engine for Sweeps<'_> {
     fn best_lanes(&self) -> usize {
         let chunk_bytes = (CHUNK * self.layers) as usize * size_of::<f64>() * self.nodes as usize;
-        (CACHED_BYTES / chunk_bytes).max(1) * CHUNK as usize
+        (CACHED_BYTES / chunk_bytes).max(self.hub_lanes / CHUNK as usize).max(1) * CHUNK as usize
     }
 
     fn bytes(&self, lanes: usize) -> usize {

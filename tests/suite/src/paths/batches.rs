@@ -4,7 +4,7 @@ use super::check::Outcome;
 use super::{BLOCKED, SIZES, Weights, huge_unit, spread};
 use crate::case::assert_invalid;
 use crate::rig::{Memory, Rig, Target};
-use ferrokern::{BatchReport, PathOptions, Result, Weight, cuda};
+use ferrokern::{BatchReport, Method, PathOptions, Result, Weight, cuda};
 use ferrokern_test_support::paths::{self, Tolerance};
 use ferrokern_test_support::{Graph, Number};
 use std::collections::BTreeMap;
@@ -26,17 +26,17 @@ fn solve<T: Weight>(
 ) -> Result<BatchReport> {
     if rig.memory == Memory::Host {
         let options = if trees.is_empty() {
-            PathOptions::new()
+            PathOptions::new().method(Method::Dense)
         } else {
-            PathOptions::new().predecessors(trees)
+            PathOptions::new().method(Method::Dense).predecessors(trees)
         };
         return rig.context().floyd_warshall_batch(count, n, cells, options);
     }
     let (stream, mut on_cells, mut on_trees) = (rig.stream(), rig.buffer(cells), rig.buffer(trees));
     let options = if trees.is_empty() {
-        cuda::PathOptions::new()
+        cuda::PathOptions::new().method(Method::Dense)
     } else {
-        cuda::PathOptions::new().predecessors(&mut on_trees)
+        cuda::PathOptions::new().method(Method::Dense).predecessors(&mut on_trees)
     };
     let report = stream.floyd_warshall_batch(count, n, &mut on_cells, options);
     (*cells, *trees) = (stream.to_vec(&on_cells)?, stream.to_vec(&on_trees)?);

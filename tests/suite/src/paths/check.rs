@@ -2,7 +2,7 @@
 
 use crate::case::assert_same_bits;
 use crate::rig::{Layout, Memory, Rig};
-use ferrokern::{Error, ErrorKind, PathOptions, Result, Weight, cuda};
+use ferrokern::{Error, ErrorKind, Method, PathOptions, Result, Weight, cuda};
 use ferrokern_test_support::paths::{
     self, Answer, Tolerance, assert_row, assert_tree, distances_from, length,
 };
@@ -26,9 +26,9 @@ pub fn solve<T: Number + Weight>(
     let mut predecessors = vec![i32::POISON; if trees { graph.weights.len() } else { 0 }];
     let result = if rig.memory == Memory::Host {
         let options = if trees {
-            PathOptions::new().predecessors(&mut predecessors)
+            PathOptions::new().method(Method::Dense).predecessors(&mut predecessors)
         } else {
-            PathOptions::new()
+            PathOptions::new().method(Method::Dense)
         };
         let result =
             rig.context().floyd_warshall_with(layout.host_mut(&mut field).unwrap(), options);
@@ -37,9 +37,9 @@ pub fn solve<T: Number + Weight>(
         let (stream, mut on_field, mut on_trees) =
             (rig.stream(), rig.buffer(&field), rig.buffer(&predecessors));
         let options = if trees {
-            cuda::PathOptions::new().predecessors(&mut on_trees)
+            cuda::PathOptions::new().method(Method::Dense).predecessors(&mut on_trees)
         } else {
-            cuda::PathOptions::new()
+            cuda::PathOptions::new().method(Method::Dense)
         };
         let result = stream.floyd_warshall_with(layout.device_mut(&mut on_field).unwrap(), options);
         (field, predecessors) =

@@ -4,7 +4,7 @@ use super::check::{Outcome, distances};
 use super::{BLOCKED, Weights};
 use crate::case::{assert_fails, assert_same_bits};
 use crate::rig::{Memory, Rig};
-use ferrokern::{ErrorKind, PathOptions, Result, cuda};
+use ferrokern::{ErrorKind, Method, PathOptions, Result, cuda};
 use ferrokern_test_support::paths::Tolerance;
 use ferrokern_test_support::{Graph, Number};
 use std::ops::ControlFlow;
@@ -31,7 +31,8 @@ fn watch(
         (graph.weights.repeat(count), vec![i32::POISON; count * graph.weights.len()]);
     let (mut cells, mut trees) = (weights.clone(), untouched.clone());
     let report = if rig.memory == Memory::Host {
-        let options = PathOptions::new().predecessors(&mut trees).progress(callback);
+        let options =
+            PathOptions::new().method(Method::Dense).predecessors(&mut trees).progress(callback);
         rig.context().floyd_warshall_batch(count, graph.n, &mut cells, options).inspect_err(
             |_| {
                 assert_same_bits(&cells, &weights, "a cancelled matrix has changed");
@@ -41,7 +42,10 @@ fn watch(
     } else {
         let (stream, mut on_cells, mut on_trees) =
             (rig.stream(), rig.buffer(&cells), rig.buffer(&trees));
-        let options = cuda::PathOptions::new().predecessors(&mut on_trees).progress(callback);
+        let options = cuda::PathOptions::new()
+            .method(Method::Dense)
+            .predecessors(&mut on_trees)
+            .progress(callback);
         let report = stream.floyd_warshall_batch(count, graph.n, &mut on_cells, options)?;
         (cells, trees) = (stream.to_vec(&on_cells)?, stream.to_vec(&on_trees)?);
         report
