@@ -104,5 +104,5 @@ fn bad_npy_is_refused() {
 
     let header = "{'descr':'<f8','fortran_order':False,'shape':(8000000000,8000000000)}\n";
     let huge = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
-    paths(huge, "").fails(&["8000000000 vertices are more than the limit"]);
+    paths(huge, "").fails(&["6e19 elements, more than the limit"]);
 }

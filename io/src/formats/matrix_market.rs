@@ -4,7 +4,7 @@ use super::gaps::Gaps;
 use super::listed::{read_arcs, vertex, words};
 use crate::error::{Result, bail, ensure, quoted};
 use crate::graph::{Arcs, Listing, Names, Rules, find_duplicate};
-use crate::number::{count, is_missing};
+use crate::number::count;
 use crate::options::Format;
 use crate::reading::Direction;
 use crate::text::{Block, Promise, Text, scan};
@@ -133,16 +133,7 @@ fn read_array(
     let parse = |block: &mut Block, part: &mut Vec<f64>| {
         block.for_each_entry(b"%", |line, numbers| {
             let [value] = words(line, "VALUE")?;
-            let number = match numbers.read(value) {
-                Err(_) if rules.is_no_edge_word(value) => f64::INFINITY,
-                Err(_) if is_missing(value) => f64::NAN,
-                number => number?,
-            };
-            // Here an error can still name its line.
-            if !number.is_nan() {
-                rules.weight(number)?;
-            }
-            part.push(number);
+            part.push(rules.read_in_matrix(value, numbers)?);
             Ok(())
         })
     };

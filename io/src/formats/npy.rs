@@ -15,6 +15,7 @@ use std::io::{self, BufReader, Chain, Cursor, Read};
 const LONGEST_HEADER: usize = 10_000;
 /// The parser of the header takes time that doubles with each level of brackets.
 const MOST_BRACKETS: usize = 6;
+const MOST_ELEMENTS: f64 = 1e18;
 
 pub struct Npy<R: Read> {
     file: NpyFile<Chain<Cursor<Vec<u8>>, BufReader<R>>>,
@@ -42,11 +43,23 @@ fn read_header(reader: &mut impl Read) -> Result<Vec<u8>> {
         TooLarge,
         "the .npy header has {length} bytes, more than the limit of {LONGEST_HEADER}"
     );
-    let brackets = take(length)?.iter().filter(|byte| b"([{".contains(byte)).count();
+    let text = take(length)?;
+    let brackets = text.iter().filter(|byte| b"([{".contains(byte)).count();
     ensure!(
         brackets <= MOST_BRACKETS,
         Unsupported,
         "the elements are records; use bool, an integer type, float32 or float64"
+    );
+    // The library multiplies the sides without a check.
+    let shape = text.rsplit(|&byte| byte == b'(').next().unwrap_or_default();
+    let sides = shape
+        .split(|byte| !byte.is_ascii_digit())
+        .filter_map(|side| str::from_utf8(side).ok()?.parse().ok());
+    let elements: f64 = sides.map(|side: f64| side.max(1.0)).product();
+    ensure!(
+        elements < MOST_ELEMENTS,
+        TooLarge,
+        "the shape has {elements:.0e} elements, more than the limit of {MOST_ELEMENTS:.0e}"
     );
     Ok(header)
 }

@@ -115,7 +115,8 @@ impl Listing {
 
     pub fn into_graph<T: Weight>(self, value_names: &[String]) -> Result<Graph<T>> {
         let Self { names, arcs, zones, no_through, reading, .. } = self;
-        let Arcs { tails, heads, weights, values, .. } = arcs;
+        let Arcs { tails, heads, weights, mut values, .. } = arcs;
+        values.resize(value_names.len(), Vec::new());
         let values = value_names.iter().cloned().zip(values).collect();
         let weights = T::from_weights(weights)?;
         Ok(Graph { names, tails, heads, weights, values, zones, no_through, reading })

@@ -45,7 +45,7 @@ impl<'a> Rules<'a> {
         let is_same = |&it: &f64| {
             it == number || f64::from(it as f32) == number || it.is_nan() && number.is_nan()
         };
-        number == f64::INFINITY || self.no_edge_numbers.iter().any(is_same)
+        number == f64::INFINITY && !self.is_demand || self.no_edge_numbers.iter().any(is_same)
     }
 
     /// The weight that a cell stands for, which is infinite for no edge.
@@ -62,7 +62,20 @@ impl<'a> Rules<'a> {
         }
     }
 
-    pub fn is_no_edge_word(&self, cell: &str) -> bool {
+    /// The number that a cell of a matrix stands for, which is NaN for a missing value.
+    #[inline]
+    pub fn read_in_matrix(&self, cell: &str, numbers: &mut Numbers) -> Result<f64> {
+        let gap = if self.is_demand { 0.0 } else { f64::INFINITY };
+        let number = match if cell.is_empty() { Ok(gap) } else { numbers.read(cell) } {
+            Err(_) if self.is_no_edge_word(cell) => gap,
+            Err(_) if is_missing(cell) => f64::NAN,
+            number => number?,
+        };
+        // Here an error can still name its line.
+        if number.is_nan() { Ok(number) } else { self.weight(number).map(|_| number) }
+    }
+
+    fn is_no_edge_word(&self, cell: &str) -> bool {
         let is_same = |word: &String| {
             word.trim().eq_ignore_ascii_case(cell) || cell.is_empty() && word == EMPTY
         };
@@ -76,7 +89,7 @@ impl<'a> Rules<'a> {
     }
 
     fn unusual_weight(&self, number: f64) -> Result<f64> {
-        if self.is_demand {
+        if self.is_demand && !self.means_no_edge(number) {
             let is_sound = number >= 0.0 && number.is_finite();
             ensure!(is_sound, Invalid, "{} is no number of trips", exact(number));
             return Ok(number);

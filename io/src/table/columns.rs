@@ -1,7 +1,7 @@
 //! Which columns of an edge list hold what, and where its edges begin.
 
 use super::direction::{self, DirectionColumn};
-use super::heading::{Heading, is_index, width};
+use super::heading::{Heading, width};
 use super::row::{Row, is_label};
 use super::vocabulary::{column_name, known_ends, locate};
 use super::{Table, first_row, roles};
@@ -61,13 +61,8 @@ impl Columns {
     }
 
     fn follow(&mut self, heading: Heading, table: &Table, options: &Options) -> Result<()> {
-        let Heading { names, skipped, .. } = heading;
+        let Heading { names, skipped, index_columns: first, .. } = heading;
         (self.width, self.skipped, self.has_sure_header) = (names.extent(), skipped, true);
-        let first = names
-            .cells()
-            .take(self.width - 2.min(self.width))
-            .take_while(|it| is_index(it))
-            .count();
         let ends = known_ends(&names);
         self.header = Some(names);
         self.ends = match (&options.columns[..], ends) {

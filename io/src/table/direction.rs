@@ -105,6 +105,14 @@ impl DirectionColumn {
             _ if is(&["backward", "reverse"]) => Way::Backward,
             Some([yes, _]) if is(&["true", "1", "1.0", "yes", "y"]) => yes,
             Some([_, no]) if is(&["false", "0", "0.0", "no", "n"]) => no,
+            // Under "oneway", some maps mean "from" and "to" by these two.
+            Some([yes, no]) if is(&["t", "f"]) && self.if_empty == Way::Forward => {
+                if is(&["t"]) {
+                    yes
+                } else {
+                    no
+                }
+            }
             Some([Way::Forward, _]) if is(&["-1"]) => Way::Backward,
             _ => bail!(
                 Ambiguous,

@@ -154,7 +154,7 @@ fn promised_vertices(numbers: &[u64], edges: usize) -> Option<u64> {
     match *numbers {
         [vertices, count, ..] if counts_edges(count) => Some(vertices),
         [vertices, again, count] if again == vertices && counts_edges(count) => Some(vertices),
-        [count, vertices, ..] if counts_edges(count) => Some(vertices),
+        [count, vertices, ..] if counts_edges(count) && vertices <= count + 1 => Some(vertices),
         _ => None,
     }
 }

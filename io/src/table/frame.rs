@@ -20,6 +20,18 @@ pub struct Frame {
     pub names_agree: bool,
 }
 
+/// R numbers the rows, and writes no name above those numbers.
+fn has_numbered_rows(table: &Table) -> bool {
+    let titles = table.sample.iter().take_while(|row| !row.has_number()).count();
+    let ([.., header], rows @ [first, ..]) = table.sample.split_at(titles) else { return false };
+    let is_quoted = header.starts_with_quote && first.starts_with_quote;
+    let counts = matches!(counts_up(column(rows, 0)), Some(0 | 1));
+    // One word, or a few with blanks between, are more often a title than a header.
+    let is_no_title = header.len() > 1 && (!table.is_blank_separated() || rows.len() > first.len());
+    header.len() + 1 == first.len()
+        && (is_quoted && header.len() > 1 || counts && (is_quoted || is_no_title))
+}
+
 impl Frame {
     /// The frame of a matrix, in which an empty cell is no edge.
     pub fn of_matrix(table: &Table, options: &Options) -> Result<Self> {
@@ -145,7 +157,7 @@ impl Frame {
         let width = width.unwrap_or(rows[rows.len() - 1].len());
         let extent = numeric.iter().map(|row| row.extent()).filter(|&it| it <= width).max();
         let labelled = numeric.iter().filter(|row| is_label(row.cell(0))).count();
-        let has_row_names = width > 1 && 2 * labelled > numeric.len();
+        let has_row_names = width > 1 && (2 * labelled > numeric.len() || has_numbered_rows(table));
 
         let is_wordy = |row: &Row| row.cells().all(|cell| cell.is_empty() || is_label(cell));
         let is_title = |row: &Row| is_wordy(row) || (is_label(row.cell(0)) && row.len() != width);

@@ -12,6 +12,8 @@ pub struct Heading {
     pub names: Row,
     /// The number of rows of the sample above the first edge.
     pub skipped: usize,
+    /// The number of columns at the start that number the rows.
+    pub index_columns: usize,
     /// Whether it has the names that were chosen, or the usual words for the two ends.
     pub is_known: bool,
 }
@@ -26,11 +28,35 @@ pub fn is_index(name: &str) -> bool {
     name.is_empty() || is_row_number(name) || is_edge_number(name)
 }
 
+/// Whether a column numbers the rows. In `row,col,value` and `index,neighbour,km` it does not.
+fn numbers_rows(names: &Row, index: usize, rows: &[Row]) -> bool {
+    let name = names.cell(index);
+    if name.is_empty() || words(name).first().is_some_and(|word| word == "unnamed") {
+        return true;
+    }
+    let is_last_of_three = names.extent() == index + 3;
+    let has_no_weight = is_last_of_three && column(rows, index + 2).all(is_label);
+    let is_plain =
+        words(name).len() > 1 && is_edge_number(name) || counts_up(column(rows, index)).is_some();
+    are_distinct(column(rows, index))
+        && (has_no_weight && sense(name) == Sense::Key
+            || is_index(name)
+                && (!is_last_of_three
+                    || is_plain && sense(names.cell(index + 2)) != Sense::Measure))
+}
+
 impl Heading {
+    fn new(names: Row, skipped: usize, is_known: bool, table: &Table) -> Self {
+        let possible = 0..names.extent().saturating_sub(2);
+        let index_columns =
+            possible.take_while(|&it| numbers_rows(&names, it, &table.sample[skipped..])).count();
+        Self { names, skipped, index_columns, is_known }
+    }
+
     /// `None` if only their place could show which rows are no edges.
     pub fn find(table: &Table, options: &Options) -> Result<Option<Self>> {
         if let Some(names) = table.attribute_header() {
-            return Ok(Some(Self { names, skipped: 0, is_known: true }));
+            return Ok(Some(Self::new(names, 0, true, table)));
         }
         if options.header == Some(false) {
             return Ok(None);
@@ -43,7 +69,7 @@ impl Heading {
         let is_known = |row: &Row| has_chosen(row) || known_ends(row).is_some();
         let (rows, width) = (&table.sample[..], width(table));
         let known = |(index, names): (usize, Row)| {
-            is_known(&names).then_some(Self { names, skipped: index + 1, is_known: true })
+            is_known(&names).then(|| Self::new(names, index + 1, true, table))
         };
 
         let fits = |row: &Row| {
@@ -60,7 +86,7 @@ impl Heading {
         let Some((first, row)) = full.next() else { return Ok(None) };
         if let Some(names) = above_row_names(rows, first, options)? {
             let is_known = is_known(&names);
-            return Ok(Some(Self { names, skipped: first, is_known }));
+            return Ok(Some(Self::new(names, first, is_known, table)));
         }
         if let Some(names) = table.commented_header(width) {
             // Under --header yes, a row of numbers is the header only if nothing else can be.
@@ -71,13 +97,16 @@ impl Heading {
             let has_own_header = !row.has_number() && rows[first + 1..].iter().any(Row::has_number);
             let is_known = has_chosen(&names) || is_no_prose(&names);
             if first == 0 && !has_own_header && (is_known || is_wanted) {
-                return Ok(Some(Self { names, skipped: 0, is_known }));
+                return Ok(Some(Self::new(names, 0, is_known, table)));
             }
         }
         let is_wordy = row.cells().take(width).skip(1).all(is_label);
         let is_numbered = counts_up(row.cells().take(width).skip(1)) == Some(0);
-        let has_index = width > 2 && is_index(row.cell(0)) && (is_wordy || is_numbered);
-        Ok(has_index.then(|| Self { names: row.clone(), skipped: first + 1, is_known: false }))
+        let is_matrix = column(&rows[first + 1..], 0)
+            .any(|name| is_label(name) && row.cells().any(|it| it == name));
+        let can_be_header = width > 2 && !is_matrix && (is_wordy || is_numbered);
+        let heading = can_be_header.then(|| Self::new(row.clone(), first + 1, false, table));
+        Ok(heading.filter(|heading| heading.index_columns > 0))
     }
 }
 

@@ -40,7 +40,7 @@ pub fn format_of(table: &Table, options: &Options) -> Result<Format> {
     let frame = Frame::of_matrix(table, options)?;
     let rows = &table.sample[frame.first_row..];
     // Row numbers beside the columns 0, 1, 2 also agree with them, until there are too many.
-    let is_too_tall = rows.len() > frame.width;
+    let is_too_tall = rows.len() >= frame.width && rows.iter().all(|row| is_number(row.cell(0)));
     if frame.names_agree && !is_too_tall {
         return Ok(Format::Matrix);
     }
@@ -58,7 +58,12 @@ pub fn format_of(table: &Table, options: &Options) -> Result<Format> {
         return Ok(Format::Edges);
     }
 
-    let is_gap = |cell: &str| is_missing(cell) || cell.parse() == Ok(f64::INFINITY);
+    // NA is also a region's name, but then the diagonal is not that of a matrix.
+    let is_nil = |cell: &str| is_missing(cell) || cell.parse() == Ok(0.0);
+    let has_diagonal = rows.iter().zip(offset..).all(|(row, at)| is_nil(row.cell(at)));
+    let is_gap = |cell: &str| {
+        cell.is_empty() || has_diagonal && is_missing(cell) || cell.parse() == Ok(f64::INFINITY)
+    };
     let lacks_a_vertex = rows.iter().any(|row| is_gap(row.cell(offset)) || is_gap(row.cell(1)));
     let side = frame.width - offset;
     let is_square = rows.len() + offset == extent;

@@ -1,6 +1,7 @@
 //! Tells a weight from the other numbers of an edge list, and a vertex from a row's number.
 
 use super::columns::Columns;
+use super::heading::is_index;
 use super::row::{Row, are_distinct, column, counts_up, wholes};
 use super::vocabulary::{Sense, known_ends, sense, words};
 use super::{Table, direction};
@@ -24,12 +25,15 @@ pub fn weight(columns: &mut Columns, table: &Table, rules: &Rules) -> Result<Opt
         return check_values(weight, columns, rows, unweighted);
     };
 
+    let has_fraction =
+        |cell: &str| cell.parse().is_ok_and(|number: f64| number.fract().abs() > 0.0);
     let meaning = |index: usize| match sense(header.cell(index)) {
         Sense::Unknown if index < columns.ends[0].min(columns.ends[1]) => {
-            let is_index = header.cell(index).is_empty()
+            let counts = header.cell(index).is_empty()
                 || rows.len() > 2 && counts_up(column(rows, index)).is_some();
-            if is_index { Sense::Key } else { Sense::Unknown }
+            if counts { Sense::Key } else { Sense::Unknown }
         }
+        Sense::Key | Sense::Kind if column(rows, index).any(has_fraction) => Sense::Unknown,
         sense => sense,
     };
     let is_named = |&index: &usize| match &*words(header.cell(index)).concat() {
@@ -63,10 +67,11 @@ pub fn weight(columns: &mut Columns, table: &Table, rules: &Rules) -> Result<Opt
         listed(shown.iter().map(|&index| header.cell(index)))
     );
 
-    // A key that repeats, or a date, may be a weight under an odd name.
+    // Any of these may be a weight under an odd name, unless it plainly numbers the rows.
     let is_doubtful = |index: &&usize| {
-        is_numeric(index)
-            && (meaning(**index) != Sense::Key || !are_distinct(column(rows, **index)))
+        let name = header.cell(**index).to_lowercase();
+        let is_plain = rises(rows, **index) || name.ends_with("id") || is_index(&name);
+        is_numeric(index) && (meaning(**index) != Sense::Key || !is_plain)
     };
     let note = unfit.iter().find(is_doubtful).map(|&index| {
         format!(
@@ -86,7 +91,6 @@ fn check_values(
     rows: &[Row],
     unweighted: bool,
 ) -> Result<Option<usize>> {
-    const ROWS_OF_A_COUNT: usize = 8;
     let Some(index) = weight.filter(|_| rows.len() > 1) else { return Ok(weight) };
     let Some(numbers) = column(rows, index)
         .filter(|it| !is_missing(it))
@@ -108,10 +112,7 @@ fn check_values(
         "timestamps"
     } else if all(&is_day) || all(&is_year) && numbers.len() > 3 {
         "dates or years"
-    } else if rows.len() >= ROWS_OF_A_COUNT
-        && columns.header.is_some()
-        && counts_up(column(rows, index)).is_some()
-    {
+    } else if columns.header.is_some() && looks_like_row_numbers(index, columns, rows) {
         "the numbers of the rows"
     } else {
         return Ok(weight);
@@ -124,6 +125,15 @@ fn check_values(
         index + 1
     );
     Ok(None)
+}
+
+/// The weights of a short list may well be 1, 2, 3, and those of a sorted one rise.
+fn looks_like_row_numbers(index: usize, columns: &Columns, rows: &[Row]) -> bool {
+    let is_placed_so =
+        index < columns.ends[0] || columns.name(index).to_lowercase().ends_with("id");
+    let counts =
+        counts_up(column(rows, index)).is_some_and(|first| rows.len() >= 8 || first >= 100);
+    rows.len() > 2 && (counts || is_placed_so && rises(rows, index))
 }
 
 /// Stops where the first of three columns was taken for a vertex by its place alone, but may well be
@@ -145,9 +155,9 @@ pub fn check_ends(columns: &Columns, rows: &[Row]) -> Result<()> {
             return None;
         }
         let is_key = |name| sense(name) == Sense::Key;
-        let is_bare_key = is_key(first) && words(first).len() == 1 && !are_alike(first, second);
+        let is_lone_key = is_key(first) && !is_key(second) && !are_alike(first, second);
         Some(
-            is_bare_key
+            is_lone_key
                 || is_key(first) && is_key(third)
                 || are_alike(second, third) && !are_alike(first, second),
         )
@@ -180,4 +190,9 @@ fn are_alike(a: &str, b: &str) -> bool {
         a.len() == b.len() && a.bytes().zip(b.bytes()).filter(|(a, b)| a != b).count() == 1;
     let (a, b) = (words(a), words(b));
     differs_once || a.iter().any(|word| b.contains(word))
+}
+
+/// Whether a column holds whole numbers, each above the one before.
+fn rises(rows: &[Row], index: usize) -> bool {
+    wholes(column(rows, index)).is_some_and(|numbers| numbers.is_sorted_by(|a, b| a < b))
 }

@@ -87,7 +87,7 @@ impl<'a> Splitter<'a> {
                         return Ok(false);
                     }
                     // A spreadsheet quotes a comment that holds the separator.
-                    if is_comment(&row.text) && row.filled() == 1 {
+                    if is_comment(row.cell(0)) && row.filled() == 1 {
                         continue;
                     }
                 }

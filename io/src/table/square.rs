@@ -7,7 +7,7 @@ use crate::error::{Error, Place, Result, bail, ensure, error, quoted};
 use crate::formats::gaps::Gaps;
 use crate::graph::{Arcs, Listing, Names, Rules, normalized};
 use crate::memory::filled;
-use crate::number::{Numbers, is_missing};
+use crate::number::Numbers;
 use crate::options::Format;
 use crate::write::unguarded;
 use std::collections::HashSet;
@@ -52,17 +52,10 @@ impl Part {
         rules.options.memory().grow(&mut self.numbers, columns)?;
         for column in offset..offset + columns {
             let cell = row.cell(column);
-            let number = match if cell.is_empty() { Ok(f64::INFINITY) } else { numbers.read(cell) }
-            {
-                Err(_) if rules.is_no_edge_word(cell) => f64::INFINITY,
-                Err(_) if is_missing(cell) => f64::NAN,
-                number => number.in_column(column)?,
-            };
-            if number.is_nan() || cell.is_empty() {
-                self.has_blanks = true;
-            } else {
-                self.has_infinities |= rules.weight(number).in_column(column)? == f64::INFINITY;
-            }
+            let number = rules.read_in_matrix(cell, numbers).in_column(column)?;
+            let is_blank = number.is_nan() || cell.is_empty();
+            self.has_blanks |= is_blank;
+            self.has_infinities |= !is_blank && rules.means_no_edge(number);
             self.numbers.push(number);
         }
         let name = if frame.has_row_names { clean(row.cell(0)) } else { String::new() };

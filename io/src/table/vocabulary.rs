@@ -3,13 +3,14 @@
 use super::row::Row;
 
 /// The usual words for the two ends of an edge, the least doubtful first.
-const FROM: &str = "from source src origin tail init start node1 vertex1 anode nodea u i";
-const TO: &str = "to target dst dest destination head term end node2 vertex2 bnode nodeb v j sink";
+const FROM: &str = "from source src origin tail init start node1 vertex1 anode nodea u i row";
+const TO: &str =
+    "to target dst dest destination head term end node2 vertex2 bnode nodeb v j sink col column";
 /// What may follow those words with no mark between, as in `fromnodeid`.
 const END_SUFFIXES: &str = "id node nodeid nodeno vertex stop stopid zone name";
 
 const MEASURES: &str = "weight weights w cost length len distance dist minutes min mins seconds secs \
-    hours duration km miles metres meters impedance price fare delay latency value trips demand";
+    hours duration km miles metres meters impedance price fare delay latency value val ms trips demand";
 /// Names for the number of a row, and for the things that a row of an edge list is.
 const ROW_NUMBERS: &str = "index idx row rownum rowid rownames rowname rownumber level0 unnamed";
 const EDGES: &str = "edge link arc row record object";
@@ -115,7 +116,7 @@ pub fn sense(name: &str) -> Sense {
     let is_key = is_among(last, KEYS) || is_edge_number(name) || is_row_number(name);
     if is_key {
         Sense::Key
-    } else if has(MEASURES) && !is_among(last, KINDS) {
+    } else if has(MEASURES) {
         Sense::Measure
     } else if is_among(last, DATES) && !has("per")
         || has("timestamp date created updated")

@@ -1,0 +1,123 @@
+//! What is written reads back the same.
+
+use crate::mangled::seeded;
+use crate::read::{gzip, npy, options, read, source};
+use ferrokern_io::write::Csv;
+use ferrokern_io::{Cells, Format, Options, read_array};
+use proptest::collection::{btree_set, vec};
+use proptest::prelude::*;
+
+const VERTICES: u32 = 9;
+
+fn weight() -> impl Strategy<Value = f64> + Clone {
+    let any_finite =
+        any::<u64>().prop_map(f64::from_bits).prop_filter("finite", |it| it.is_finite());
+    prop_oneof![
+        (-50..5000).prop_map(f64::from),
+        (0..9999).prop_map(|it| f64::from(it) / 8.0),
+        any_finite
+    ]
+}
+
+fn arcs() -> impl Strategy<Value = Vec<(u32, u32, f64)>> {
+    vec((1..=VERTICES, 1..=VERTICES, weight()), 1..60)
+}
+
+/// Names with all that CSV and spreadsheets treat specially.
+fn names(count: usize) -> impl Strategy<Value = Vec<String>> {
+    let starts = prop::sample::select(&["", "=", "+", "-", "@", "#", "%", "\"", "00", "港"][..]);
+    let middles =
+        prop::sample::select(&["", ",", ";", "\"", " ", "\n", "\t", "é", " and a long tail"][..]);
+    let name = (starts, middles, 0..100)
+        .prop_map(|(start, middle, end)| format!("{start}k{middle}z{end}"));
+    btree_set(name, count).prop_map(Vec::from_iter).prop_shuffle()
+}
+
+/// The lines above the arcs, and the form of an arc.
+const FORMS: [(&str, &str); 7] = [
+    ("p sp 9 COUNT\n", "a TAIL HEAD WEIGHT"),
+    ("%%MatrixMarket matrix coordinate real general\n9 9 COUNT\n", "TAIL HEAD WEIGHT"),
+    ("<NUMBER OF NODES> 9\n<END OF METADATA>\n", "\tTAIL\tHEAD\t900\t1\tWEIGHT\t;"),
+    ("from,to,weight\n", "TAIL,HEAD,WEIGHT"),
+    ("\"\",\"cost\",\"target\",\"source\"\n", "\"1\",WEIGHT,HEAD,TAIL"),
+    ("# u v w\n", "TAIL \tHEAD  WEIGHT"),
+    ("", "TAIL HEAD {'weight': WEIGHT}"),
+];
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn arcs_in_every_text_format(arcs in arcs(), form in 0..FORMS.len(), end in 0..3_usize, is_packed: bool) {
+        let (header, form) = FORMS[form];
+        let mut file = header.replace("COUNT", &arcs.len().to_string());
+        for (tail, head, weight) in &arcs {
+            let line = form.replace("TAIL", &tail.to_string()).replace("HEAD", &head.to_string());
+            file += &(line.replace("WEIGHT", &format!("{weight:?}")) + "\n");
+        }
+        let file = file.replace('\n', ["\n", "\r\n", "\r"][end]);
+        let graph = read(if is_packed { gzip(&file) } else { file.into() }, |_| ())?;
+        let number = |vertex: &u32| graph.names().get(*vertex as usize).unwrap().parse().unwrap();
+        let ends = graph.tails().iter().map(number).zip(graph.heads().iter().map(number));
+        let found: Vec<(u32, u32, f64)> = ends.zip(graph.weights()).map(|((a, b), &w)| (a, b, w)).collect();
+        prop_assert_eq!(found, arcs);
+    }
+
+    #[test]
+    fn a_list_with_any_names(arcs in arcs(), names in names(VERTICES as usize + 1)) {
+        let mut file = Vec::new();
+        let mut csv = Csv::new(&mut file);
+        csv.names(["from", "to", "weight"])?;
+        for &(tail, head, weight) in &arcs {
+            csv.row([&names[tail as usize], &names[head as usize]], &[weight])?;
+        }
+        csv.finish()?;
+        let graph = read(file, |_| ())?;
+        prop_assert_eq!(graph.weights().len(), arcs.len());
+        for (arc, &(tail, head, weight)) in arcs.iter().enumerate() {
+            prop_assert_eq!(graph.names().find(&names[tail as usize])?, graph.tails()[arc]);
+            prop_assert_eq!(graph.names().find(&names[head as usize])?, graph.heads()[arc]);
+            prop_assert_eq!(graph.weights()[arc], weight);
+        }
+    }
+
+    #[test]
+    fn a_matrix_as_csv_and_as_npy(
+        (names, cells) in (1..7_usize).prop_flat_map(|n| {
+            (names(n), vec(prop_oneof![weight(), Just(f64::INFINITY)], n * n))
+        }),
+    ) {
+        let n = names.len();
+        let mut text = Vec::new();
+        let mut csv = Csv::new(&mut text);
+        csv.names([&String::new()].into_iter().chain(&names))?;
+        names.iter().zip(cells.chunks(n)).try_for_each(|(name, row)| csv.row([name], row))?;
+        csv.finish()?;
+        prop_assert!(read(&text, |_| ())?.names().iter().eq(names.iter().map(String::as_str)));
+
+        for file in [text, npy(&[n, n], &cells)] {
+            let graph = read(&file, |_| ())?;
+            let mut matrix = vec![f64::INFINITY; n * n];
+            for (arc, &weight) in graph.weights().iter().enumerate() {
+                matrix[graph.tails()[arc] as usize * n + graph.heads()[arc] as usize] = weight;
+            }
+            prop_assert_eq!(&matrix, &cells);
+            let numbers = match read_array(source("file", file), &Options::default())?.cells {
+                Cells::I64(wholes) => wholes.into_iter().map(|it| it as f64).collect(),
+                Cells::F64(floats) => floats,
+                other => panic!("{other:?}"),
+            };
+            prop_assert_eq!(&numbers, &cells);
+        }
+    }
+
+    #[test]
+    fn a_duplicate_entry_is_found_if_and_only_if_there_is_one(entries in vec((1..60, 1..60), 0..90)) {
+        let lines: String = entries.iter().map(|(row, column)| format!("{row} {column}\n")).collect();
+        let file = format!("%%MatrixMarket matrix coordinate pattern general\n60 60 {}\n{lines}", entries.len());
+        let options = options(|it| it.format = Some(Format::Mtx));
+        let graph = ferrokern_io::read_graph::<i32>(source("file", file), &options)?;
+        let distinct = std::collections::BTreeSet::from_iter(&entries).len();
+        prop_assert_eq!(graph.reading().notes.is_empty(), distinct == entries.len());
+    }
+}
