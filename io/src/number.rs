@@ -18,6 +18,11 @@ impl Numbers {
         Self { chosen, seen: None }
     }
 
+    /// The decimal mark, once it is settled.
+    pub(crate) fn mark(&self) -> Option<Mark> {
+        self.chosen.or(self.seen)
+    }
+
     /// Reads a trimmed cell.
     #[inline]
     pub fn read(&mut self, text: &str) -> Result<f64> {
@@ -28,7 +33,7 @@ impl Numbers {
     }
 
     fn read_other(&mut self, text: &str) -> Result<f64> {
-        let mark = self.chosen.or(self.seen);
+        let mark = self.mark();
         let uses_points = mark == Some(Mark::Point);
         if mark == Some(Mark::Comma)
             && let Some(number) = with_plain_comma(text)

@@ -1,6 +1,6 @@
 //! The shortest-path format of the DIMACS challenges, and PACE's unweighted relative of it.
 
-use super::listed::{read_arcs, vertex, words};
+use super::listed::{Form, read_arcs, vertex, words};
 use crate::error::{Result, bail, ensure, quoted};
 use crate::graph::{Listing, Names, Rules};
 use crate::number::count;
@@ -52,9 +52,10 @@ pub fn read(mut text: Text, rules: &Rules) -> Result<Listing> {
         bail!(Invalid, "there is no line \"{PROBLEM}\"; --format names another format");
     };
 
-    let n = names.len();
+    let (n, is_dimacs) = (names.len(), format == Format::Dimacs);
+    let form = Form { is_tagged: is_dimacs, vertices: n, is_weighted: is_dimacs };
     if format == Format::Pace {
-        let arcs = read_arcs(text, COMMENTS, promise, rules, |line, _| {
+        let arcs = read_arcs(text, COMMENTS, promise, form, rules, |line, _| {
             let [from, to] = words(line, "FROM TO")?;
             Ok((vertex(from, n)?, vertex(to, n)?, 1.0))
         })?;
@@ -62,7 +63,7 @@ pub fn read(mut text: Text, rules: &Rules) -> Result<Listing> {
         (listing.reading.weight, listing.reading.direction) = (None, Direction::BothWays);
         return Ok(listing);
     }
-    let arcs = read_arcs(text, COMMENTS, promise, rules, |line, numbers| {
+    let arcs = read_arcs(text, COMMENTS, promise, form, rules, |line, numbers| {
         let [tag, from, to, weight] = words(line, ARC)?;
         ensure!(
             matches!(tag, "a" | "A"),

@@ -1,9 +1,10 @@
 //! What the formats with a header share: counted vertices, and an arc on each line.
 
-use crate::error::{Result, bail, ensure, error, quoted};
+use crate::error::{Place, Result, bail, ensure, error, quoted};
 use crate::graph::{Arcs, Rules};
 use crate::number::{self, Numbers};
-use crate::text::{Block, Promise, Text, scan};
+use crate::options::Separator;
+use crate::text::{Block, Plain, Promise, Text, scan};
 
 /// The index of a vertex that the file counts from 1.
 #[inline]
@@ -37,19 +38,50 @@ pub fn words<'a, const N: usize>(line: &'a str, form: &str) -> Result<[&'a str; 
     Ok(found.unwrap_or([""; N]))
 }
 
+/// What a line of arcs holds.
+#[derive(Clone, Copy)]
+pub struct Form {
+    /// Whether it starts with DIMACS's `a`.
+    pub is_tagged: bool,
+    pub vertices: usize,
+    pub is_weighted: bool,
+}
+
+impl Form {
+    #[inline(always)]
+    fn read_plain(self, line: &mut Plain, rules: &Rules) -> Option<(u32, u32, f64)> {
+        if self.is_tagged {
+            line.literal("a ")?;
+        }
+        let tail = line.vertex(self.vertices)?;
+        line.separator(Separator::Blank)?;
+        let head = line.vertex(self.vertices)?;
+        if !self.is_weighted {
+            return Some((tail, head, 1.0));
+        }
+        line.separator(Separator::Blank)?;
+        Some((tail, head, rules.weight(line.number(Separator::Blank)?).ok()?))
+    }
+}
+
 /// Reads an arc from each remaining line that is no comment, and holds the file to its promise.
 pub fn read_arcs(
     text: Text,
     comments: &[u8],
     promise: Promise,
+    form: Form,
     rules: &Rules,
     arc: impl Fn(&str, &mut Numbers) -> Result<(u32, u32, f64)> + Sync,
 ) -> Result<Arcs> {
     let mut arcs = Arcs::default();
     let parse = |block: &mut Block, part: &mut Arcs| {
-        block.for_each_entry(comments, |line, numbers| {
-            arc(line, numbers).map(|(tail, head, weight)| part.push(tail, head, weight))
-        })
+        let mut keep = |(tail, head, weight)| part.push(tail, head, weight);
+        block.lines.skip_if_blank();
+        loop {
+            block.take_plain(|line| form.read_plain(line, rules), &mut keep);
+            let Some(line) = block.next_entry(comments)? else { return Ok(()) };
+            keep(arc(line, &mut block.numbers).on_line(block.lines.number())?);
+        }
     };
     let options = rules.options;
     scan(text, options, Some(promise), parse, |part| arcs.append(part, options.memory()))?;

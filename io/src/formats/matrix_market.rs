@@ -1,7 +1,7 @@
 //! Matrix Market: the entry in row i and column j is the arc from i to j.
 
 use super::gaps::Gaps;
-use super::listed::{read_arcs, vertex, words};
+use super::listed::{Form, read_arcs, vertex, words};
 use crate::error::{Result, bail, ensure, quoted};
 use crate::graph::{Arcs, Listing, Names, Rules, find_duplicate};
 use crate::number::count;
@@ -97,7 +97,8 @@ fn read_coordinates(
     promise: Promise,
     rules: &Rules,
 ) -> Result<(Arcs, Vec<String>)> {
-    let arcs = read_arcs(text, b"%", promise, rules, |line, numbers| {
+    let form = Form { is_tagged: false, vertices: n, is_weighted: !banner.is_pattern };
+    let arcs = read_arcs(text, b"%", promise, form, rules, |line, numbers| {
         if banner.is_pattern {
             let [row, column] = words(line, "ROW COLUMN")?;
             return Ok((vertex(row, n)?, vertex(column, n)?, 1.0));

@@ -8,7 +8,7 @@ use crate::graph::{Arcs, Listing, Mentions, Names, Roster, Rules};
 use crate::memory::collect;
 use crate::number::{count, whole};
 use crate::options::Format;
-use crate::text::{Block, Promise, Text, scan};
+use crate::text::{Block, Plain, Promise, Text, scan};
 
 const ZONES: &str = "NUMBER OF ZONES";
 const NODES: &str = "NUMBER OF NODES";
@@ -92,7 +92,13 @@ pub fn read(mut text: Text, rules: &Rules) -> Result<Listing> {
         part.arcs.values.resize(layout.values.len(), Vec::new());
         let mut cells = Vec::new();
         block.lines.skip_if_blank();
-        while let Some(line) = block.lines.next() {
+        loop {
+            let read = |line: &mut Plain| layout.read_plain(line, n, rules);
+            block.take_plain(read, |(nodes, weight)| {
+                nodes.into_iter().for_each(|node| part.mentions.push_number(node));
+                part.arcs.weights.push(weight);
+            });
+            let Some(line) = block.lines.next() else { break };
             let number = block.lines.number();
             if !line.contains('~') {
                 block.lines.check_decoded()?;

@@ -1,10 +1,11 @@
 //! The columns of a TNTP network's links.
 
 use crate::error::{Result, bail, ensure, listed, quoted};
-use crate::options::{Format, Options};
+use crate::graph::Rules;
+use crate::options::{Format, Options, Separator};
 use crate::reading::Reading;
 use crate::table::{column_name, commonest, locate, words};
-use crate::text::{Text, is_filler};
+use crate::text::{Plain, Text, is_filler};
 
 const USUAL_NAMES: [&str; 10] = [
     "init_node",
@@ -115,6 +116,34 @@ impl Layout {
         let reach = ends.iter().chain(&weight).chain(&values).max().map_or(0, |last| last + 1);
         let indent = rows().map(indent).min().unwrap_or(0);
         Ok(Self { names, width, indent, ends, weight, values, reach, is_flow })
+    }
+
+    /// The nodes and the weight of a link whose cells each follow one tab.
+    #[inline(always)]
+    pub fn read_plain(
+        &self,
+        line: &mut Plain,
+        nodes: usize,
+        rules: &Rules,
+    ) -> Option<([u64; 2], f64)> {
+        let weight = self.weight.filter(|&it| {
+            it > 1 && self.ends == [0, 1] && self.values.is_empty() && self.indent < 2
+        })?;
+        let node = |line: &mut Plain| line.vertex(nodes).map(|index| u64::from(index) + 1);
+        if self.indent == 1 {
+            line.literal("\t")?;
+        }
+        let tail = node(line)?;
+        line.literal("\t")?;
+        let (head, mut number) = (node(line)?, 0.0);
+        for _ in 2..=weight {
+            line.literal("\t")?;
+            number = line.number(Separator::Tab)?;
+        }
+        line.literal("\t")?;
+        line.skip_to(b';', b'~')?;
+        let _ = line.literal(";");
+        Some(([tail, head], rules.weight(number).ok()?))
     }
 
     /// Fills `cells` with all that are used, and returns whether the line is a link.

@@ -3,6 +3,7 @@
 mod arcs;
 mod duplicates;
 mod names;
+mod places;
 mod roster;
 mod rules;
 mod spellings;

@@ -1,67 +1,13 @@
 //! Gathers the vertices of an edge list as they are met.
 
 use super::names::MOST_VERTICES;
+use super::places::{Key, Places};
 use super::{Arcs, Names, spellings};
 use crate::error::{Result, ensure};
-use crate::memory::{Memory, collect, filled, grow, out_of_memory, push_text};
+use crate::memory::{Memory, collect, filled, grow};
 use crate::number::digits;
 use crate::options::Options;
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use std::borrow::Cow;
-use std::hash::BuildHasher;
-
-/// A spelling in 16 bytes, so that most compare without a pointer to follow. The last byte tells
-/// what it holds: 0 a plain number, 1 to 15 text of that length, and [`LONG`] the start and the length
-/// of text that is stored elsewhere.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key(u64, u64);
-
-const LONG: u64 = 255;
-
-impl Key {
-    fn tag(self) -> u64 {
-        self.1 >> 56
-    }
-
-    fn long(start: usize, length: usize) -> Self {
-        Self(start as u64, LONG << 56 | length as u64)
-    }
-
-    fn long_text(self, store: &str) -> &str {
-        &store[self.0 as usize..][..self.1 as u32 as usize]
-    }
-
-    /// Overlapping loads of a fixed size avoid a copy of unknown length.
-    #[inline]
-    fn short(bytes: &[u8]) -> Self {
-        let length = bytes.len();
-        let (low, high) = match (bytes.first_chunk(), bytes.last_chunk()) {
-            (Some(&first), Some(&last)) => {
-                (u64::from_le_bytes(first), u64::from_le_bytes(last) >> 8 >> (8 * (15 - length)))
-            }
-            _ => match (bytes.first_chunk(), bytes.last_chunk()) {
-                (Some(&first), Some(&last)) => {
-                    let [first, last] = [first, last].map(|it| u64::from(u32::from_le_bytes(it)));
-                    (first | last << (8 * (length - 4)), 0)
-                }
-                _ => (bytes.iter().rfold(0, |low, &byte| low << 8 | u64::from(byte)), 0),
-            },
-        };
-        Self(low, high | (length as u64) << 56)
-    }
-
-    fn spelling(self, store: &str) -> Cow<'_, str> {
-        match self.tag() {
-            0 => self.0.to_string().into(),
-            LONG => self.long_text(store).into(),
-            length => {
-                let bytes = (u128::from(self.1) << 64 | u128::from(self.0)).to_le_bytes();
-                String::from_utf8_lossy(&bytes[..length as usize]).into_owned().into()
-            }
-        }
-    }
-}
+use crate::text::Spelling;
 
 /// The ends of the edges of one block: a tail, its head, the next tail and so on.
 #[derive(Default)]
@@ -74,6 +20,16 @@ impl Mentions {
     #[inline]
     pub fn push(&mut self, spelling: &str) -> Result<()> {
         ensure!(!spelling.is_empty(), Invalid, "a vertex is missing");
+        self.push_plain(Spelling::Text(spelling));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push_plain(&mut self, spelling: Spelling) {
+        let spelling = match spelling {
+            Spelling::Number(number) => return self.push_number(number),
+            Spelling::Text(text) => text,
+        };
         let is_plain = spelling.len() == 1 || !spelling.starts_with('0');
         if is_plain && let Some(number) = digits(spelling) {
             self.push_number(number);
@@ -83,7 +39,6 @@ impl Mentions {
             self.keys.push(Key::long(self.store.len(), spelling.len()));
             self.store.push_str(spelling);
         }
-        Ok(())
     }
 
     #[inline]
@@ -97,10 +52,7 @@ impl Mentions {
 #[derive(Default)]
 pub struct Roster {
     has_spellings: bool,
-    spellings: Vec<Key>,
-    store: String,
-    places: HashTable<(Key, u32)>,
-    hasher: RandomState,
+    places: Places,
 }
 
 impl Roster {
@@ -120,12 +72,13 @@ impl Roster {
             arcs.heads.extend(pairs.iter().map(|[_, head]| head.0 as u32));
         } else {
             self.spell_out(arcs)?;
-            for &[tail, head] in pairs {
-                arcs.tails.push(self.place(tail, store)?);
-                arcs.heads.push(self.place(head, store)?);
+            for batch in keys.chunks(Places::BATCH) {
+                let places = self.places.of(batch, store)?;
+                let pairs = places[..batch.len()].as_chunks::<2>().0;
+                arcs.tails.extend(pairs.iter().map(|[tail, _]| tail));
+                arcs.heads.extend(pairs.iter().map(|[_, head]| head));
             }
-            let bytes = self.store.len() + self.spellings.len() * 4 * size_of::<Key>();
-            memory.check(bytes as f64, || format!("{} names", self.spellings.len()))?;
+            memory.check(self.places.bytes() as f64, || "the names".into())?;
         }
         keys.clear();
         store.clear();
@@ -134,43 +87,17 @@ impl Roster {
 
     fn spell_out(&mut self, arcs: &mut Arcs) -> Result<()> {
         if !std::mem::replace(&mut self.has_spellings, true) {
-            for end in arcs.tails.iter_mut().zip(&mut arcs.heads).flat_map(<[_; 2]>::from) {
-                *end = self.place(Key((*end).into(), 0), "")?;
+            let half = Places::BATCH / 2;
+            for (tails, heads) in arcs.tails.chunks_mut(half).zip(arcs.heads.chunks_mut(half)) {
+                let ends = tails.iter_mut().zip(heads).flat_map(<[_; 2]>::from);
+                let ends: Vec<_> = ends.collect();
+                let keys: Vec<_> = ends.iter().map(|end| Key((**end).into(), 0)).collect();
+                ends.into_iter()
+                    .zip(self.places.of(&keys, "")?)
+                    .for_each(|(end, place)| *end = place);
             }
         }
         Ok(())
-    }
-
-    #[inline]
-    fn place(&mut self, key: Key, store: &str) -> Result<u32> {
-        let hash = hash_of(&self.hasher, key, store);
-        let known = if key.tag() == LONG {
-            let text = key.long_text(store);
-            self.places.find(hash, |(it, _)| it.1 == key.1 && it.long_text(&self.store) == text)
-        } else {
-            self.places.find(hash, |(it, _)| *it == key)
-        };
-        match known {
-            Some(&(_, place)) => Ok(place),
-            None => self.add(key, hash, store),
-        }
-    }
-
-    fn add(&mut self, mut key: Key, hash: u64, store: &str) -> Result<u32> {
-        let place = self.spellings.len();
-        ensure!(place < MOST_VERTICES, TooLarge, "the limit of {MOST_VERTICES} vertices is passed");
-        if key.tag() == LONG {
-            let text = key.long_text(store);
-            key = Key::long(self.store.len(), text.len());
-            push_text(&mut self.store, text)?;
-        }
-        grow(&mut self.spellings, 1)?;
-        self.spellings.push(key);
-        let rehash = |&(key, _): &(Key, u32)| hash_of(&self.hasher, key, &self.store);
-        let bytes = 2 * place * size_of::<(Key, u32)>();
-        self.places.try_reserve(1, rehash).map_err(|_| out_of_memory(bytes as f64))?;
-        self.places.insert_unique(hash, (key, place as u32), rehash);
-        Ok(place as u32)
     }
 
     /// Names the vertices and renumbers the arcs. Numbered vertices are sorted, so that the rows of a
@@ -188,8 +115,7 @@ impl Roster {
             }
             self.spell_out(arcs)?;
         }
-        let Self { spellings, store, places, .. } = self;
-        drop(places);
+        let (spellings, store) = self.places.into_spellings();
         let (names, vertices) = if spellings.iter().all(|key| key.tag() == 0) {
             let mut sorted = collect(spellings.iter().enumerate().map(|(at, key)| (key.0, at)))?;
             sorted.sort_unstable();
@@ -205,11 +131,6 @@ impl Roster {
         }
         Ok(names)
     }
-}
-
-#[inline]
-fn hash_of(hasher: &RandomState, key: Key, store: &str) -> u64 {
-    if key.tag() == LONG { hasher.hash_one(key.long_text(store)) } else { hasher.hash_one(key) }
 }
 
 /// A bit for each number stays in cache where a table of vertices would not.

@@ -4,12 +4,14 @@ use super::Table;
 use super::columns::Columns;
 use super::direction::{self, Way};
 use super::first_row::Top;
+use super::plain_rows::PlainRows;
 use super::row::{Row, is_comment};
 use crate::error::{Place, Result, bail, ensure, quoted};
 use crate::graph::{Arcs, Listing, Mentions, Roster, Rules};
 use crate::number::Numbers;
 use crate::options::Format;
 use crate::reading::Direction;
+use crate::text::Block;
 use crate::write::unguarded;
 
 #[derive(Default)]
@@ -93,9 +95,25 @@ pub fn read(table: Table, rules: &Rules) -> Result<Listing> {
     let least_cells = if table.is_blank_separated() { columns.width } else { 0 };
     let reader = Reader { columns: &columns, rules, least_cells, obeys_rows: obeys_file };
     let (mut arcs, mut roster) = (Arcs::default(), Roster::default());
+    let plain_rows = PlainRows::new(&table, &columns);
+    let take_plain = |block: &mut Block, part: &mut Part| {
+        let Some(rows) = &plain_rows else { return };
+        block.take_plain(
+            |line| {
+                let (ends, number) = rows.read(line)?;
+                Some((ends, number.map_or(Some(1.0), |it| rules.weight(it).ok())?))
+            },
+            |(ends, weight)| {
+                part.mentions.push_plain(ends[0]);
+                part.mentions.push_plain(ends[1]);
+                part.arcs.weights.push(weight);
+            },
+        );
+    };
     let mut has_comments = !table.comments.is_empty();
-    has_comments |= table.into_body(columns.skipped).scan(
+    has_comments |= table.into_body(columns.skipped).scan_with_short_cut(
         options,
+        take_plain,
         |row, numbers, part| reader.read(row, numbers, part),
         |part: &mut Part| {
             roster.enrol(&mut part.mentions, &mut arcs, options.memory())?;

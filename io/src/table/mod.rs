@@ -8,6 +8,7 @@ mod edge_list;
 mod first_row;
 mod frame;
 mod heading;
+mod plain_rows;
 mod roles;
 mod row;
 mod rows;

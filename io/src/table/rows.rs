@@ -21,7 +21,7 @@ pub struct Table {
     pub bare_rows: usize,
     /// The comments above the first row, each with its line.
     pub comments: Vec<(usize, String)>,
-    syntax: Syntax,
+    pub(super) syntax: Syntax,
     text: Text,
 }
 
@@ -126,16 +126,29 @@ impl Body {
         read: impl Fn(&Row, &mut Numbers, &mut P) -> Result<()> + Sync,
         merge: impl FnMut(&mut P) -> Result<()> + Send,
     ) -> Result<bool> {
+        self.scan_with_short_cut(options, |_, _| (), read, merge)
+    }
+
+    /// As [`Self::scan`], but before each row `take_plain` may take some itself.
+    pub fn scan_with_short_cut<P: Default>(
+        self,
+        options: &Options,
+        take_plain: impl Fn(&mut Block, &mut P) + Sync,
+        read: impl Fn(&Row, &mut Numbers, &mut P) -> Result<()> + Sync,
+        merge: impl FnMut(&mut P) -> Result<()> + Send,
+    ) -> Result<bool> {
         let has_comments = AtomicBool::new(false);
         let parse = |block: &mut Block, part: &mut P| {
             block.lines.skip_if_blank();
             let (mut splitter, mut row) =
                 (Splitter::new(&self.syntax, &block.lines), Row::default());
+            take_plain(block, part);
             while splitter.next(&mut block.lines, &mut row)? {
                 if !row.is_bare() {
                     block.count_entry()?;
                 }
                 read(&row, &mut block.numbers, part).on_line(row.line)?;
+                take_plain(block, part);
             }
             has_comments.fetch_or(splitter.has_comments, Ordering::Relaxed);
             Ok(())

@@ -7,6 +7,7 @@ use crate::options::Separator;
 const ENOUGH: usize = 1 << 16;
 
 impl Separator {
+    #[inline]
     pub(crate) fn character(self) -> char {
         match self {
             Self::Comma => ',',

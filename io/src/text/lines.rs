@@ -1,6 +1,8 @@
 //! Numbered lines of a piece of text.
 
+use super::Plain;
 use crate::error::{Result, ensure};
+use crate::options::DecimalMark;
 
 /// Whole lines, each of which ends in a line feed.
 ///
@@ -36,6 +38,27 @@ impl<'a> Lines<'a> {
     /// The lines not yet taken.
     pub fn rest(&self) -> &'a [u8] {
         &self.bytes[self.position..]
+    }
+
+    /// Takes up to `most` lines for as long as `read` gets to their ends, and returns how many.
+    #[inline(always)]
+    pub(super) fn take_plain<T>(
+        &mut self,
+        most: usize,
+        mark: Option<DecimalMark>,
+        read: impl Fn(&mut Plain<'a>) -> Option<T>,
+        mut keep: impl FnMut(T),
+    ) -> usize {
+        let (mut line, mut taken) = (Plain::new(self.decoded, self.position, mark), 0);
+        while taken < most
+            && let Some(found) = read(&mut line)
+            && line.line_end().is_some()
+        {
+            keep(found);
+            (self.position, taken) = (line.at, taken + 1);
+        }
+        self.number += taken;
+        taken
     }
 
     /// Takes all the lines at once if they are all blank.

@@ -1,9 +1,11 @@
 //! A stream of text: a look at its start, then its header line by line, then its body in blocks.
 
 mod lines;
+mod plain;
 mod scan;
 
 pub use lines::{Lines, is_filler};
+pub use plain::{Plain, Spelling};
 pub use scan::{Block, Promise, scan};
 
 use crate::error::{Place, Result, ensure, error, quoted};

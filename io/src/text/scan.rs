@@ -4,7 +4,7 @@
 //! it, and merges its part. A block is parsed on a guess of what came before: the decimal mark, the
 //! number of entries, and that no quote is open. Where the guess was wrong it is parsed again.
 
-use super::{Lines, MIB, Text, check_gap, is_blank, is_filler};
+use super::{Lines, MIB, Plain, Text, check_gap, is_blank, is_filler};
 use crate::error::{Error, Place, Result, bail, ensure};
 use crate::memory::append;
 use crate::number::Numbers;
@@ -33,7 +33,18 @@ pub struct Block<'a> {
     promise: Option<Promise>,
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    /// Takes entries by the short cut for as long as they are plain.
+    #[inline(always)]
+    pub fn take_plain<T>(
+        &mut self,
+        read: impl Fn(&mut Plain<'a>) -> Option<T>,
+        keep: impl FnMut(T),
+    ) {
+        let room = self.promise.map_or(usize::MAX, |it| it.entries - self.entries);
+        self.entries += self.lines.take_plain(room, self.numbers.mark(), read, keep);
+    }
+
     /// Counts the line last taken as an entry.
     #[inline]
     pub fn count_entry(&mut self) -> Result<()> {
@@ -48,23 +59,30 @@ impl Block<'_> {
         Ok(())
     }
 
-    /// Gives `read` each trimmed line that is no comment.
+    /// The next trimmed line that is no comment.
     #[inline]
-    pub fn for_each_entry(
-        &mut self,
-        comments: &[u8],
-        mut read: impl FnMut(&str, &mut Numbers) -> Result<()>,
-    ) -> Result<()> {
-        self.lines.skip_if_blank();
+    pub fn next_entry(&mut self, comments: &[u8]) -> Result<Option<&'a str>> {
         while let Some(line) = self.lines.next().map(str::trim) {
             if line.bytes().next().is_some_and(|first| comments.contains(&first)) {
                 continue;
             }
             self.lines.check_decoded()?;
             if !is_filler(line) {
-                self.count_entry()?;
-                read(line, &mut self.numbers).on_line(self.lines.number())?;
+                return self.count_entry().map(|()| Some(line));
             }
+        }
+        Ok(None)
+    }
+
+    /// Gives `read` each trimmed line that is no comment.
+    pub fn for_each_entry(
+        &mut self,
+        comments: &[u8],
+        mut read: impl FnMut(&str, &mut Numbers) -> Result<()>,
+    ) -> Result<()> {
+        self.lines.skip_if_blank();
+        while let Some(line) = self.next_entry(comments)? {
+            read(line, &mut self.numbers).on_line(self.lines.number())?;
         }
         Ok(())
     }

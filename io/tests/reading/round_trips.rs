@@ -1,11 +1,12 @@
 //! What is written reads back the same.
 
 use crate::mangled::seeded;
-use crate::read::{gzip, npy, options, read, source};
+use crate::read::{describe, gzip, npy, options, read, source};
 use ferrokern_io::write::Csv;
 use ferrokern_io::{Cells, Format, Options, read_array};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
+use proptest::sample::select;
 
 const VERTICES: u32 = 9;
 
@@ -25,9 +26,8 @@ fn arcs() -> impl Strategy<Value = Vec<(u32, u32, f64)>> {
 
 /// Names with all that CSV and spreadsheets treat specially.
 fn names(count: usize) -> impl Strategy<Value = Vec<String>> {
-    let starts = prop::sample::select(&["", "=", "+", "-", "@", "#", "%", "\"", "00", "港"][..]);
-    let middles =
-        prop::sample::select(&["", ",", ";", "\"", " ", "\n", "\t", "é", " and a long tail"][..]);
+    let starts = select(&["", "=", "+", "-", "@", "#", "%", "\"", "00", "港"][..]);
+    let middles = select(&["", ",", ";", "\"", " ", "\n", "\t", "é", " and a long tail"][..]);
     let name = (starts, middles, 0..100)
         .prop_map(|(start, middle, end)| format!("{start}k{middle}z{end}"));
     btree_set(name, count).prop_map(Vec::from_iter).prop_shuffle()
@@ -44,8 +44,47 @@ const FORMS: [(&str, &str); 7] = [
     ("", "TAIL HEAD {'weight': WEIGHT}"),
 ];
 
+const CELLS: &[&str] = &[
+    "1",
+    "2",
+    "3",
+    "4",
+    "9",
+    "0",
+    "03",
+    "3.0",
+    "12345678",
+    "1234567890123456",
+    "3a",
+    "k",
+    "\"3\"",
+    "\"k l\"",
+    "k\u{a0}l",
+    "'03",
+    "k#",
+    "%k",
+];
+const NUMBERS: &[&str] = &[
+    "0",
+    "7",
+    "007",
+    "-0",
+    "-3",
+    "2.5",
+    "2,5",
+    "2.",
+    ".5",
+    "1e3",
+    "1E-2",
+    "0.1234567",
+    "12345678.9012345",
+    "0.30000000000000004",
+    "9007199254740993",
+    "inf",
+];
+
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn arcs_in_every_text_format(arcs in arcs(), form in 0..FORMS.len(), end in 0..3_usize, is_packed: bool) {
@@ -61,6 +100,27 @@ proptest! {
         let ends = graph.tails().iter().map(number).zip(graph.heads().iter().map(number));
         let found: Vec<(u32, u32, f64)> = ends.zip(graph.weights()).map(|((a, b), &w)| (a, b, w)).collect();
         prop_assert_eq!(found, arcs);
+    }
+
+    /// A blank at the end of each line keeps it from the short cut for plain lines.
+    #[test]
+    fn plain_lines_read_as_untidy_ones_do(
+        rows in vec((select(CELLS), select(CELLS), select(NUMBERS)), 1..6),
+        form in 0..FORMS.len(),
+        separator in select(&[",", ";", "\t"][..]),
+        first in select(&["1.5", "0,5", "7"][..]),
+    ) {
+        let (header, form) = FORMS[form];
+        let rows: Vec<_> = [("1", "2", first); 40].into_iter().chain(rows).chain([("2", "1", "4"); 2]).collect();
+        let outcome = |end: &str| {
+            let mut file = header.replace("COUNT", &rows.len().to_string()).replace(',', separator);
+            for (tail, head, weight) in &rows {
+                let line = form.replace(',', separator).replace("TAIL", tail).replace("HEAD", head);
+                file += &(line.replace("WEIGHT", weight) + end);
+            }
+            read(file, |_| ()).map(|graph| describe(&graph)).map_err(|error| error.line())
+        };
+        prop_assert_eq!(outcome("\n"), outcome(" \n"));
     }
 
     #[test]
