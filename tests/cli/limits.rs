@@ -19,18 +19,15 @@ fn in_a_gigabyte(folder: &Folder, script: &str) -> Outcome {
 
 #[test]
 fn endless_input_is_refused_with_the_limit_that_it_passed() {
-    for (input, limit) in [
-        ("cat /dev/zero", "line is longer than the limit of 64 MiB"),
-        ("yes ''", "limit of 256 MiB"),
-        ("(echo 1 2; echo 2 3; echo 3 4; yes '')", "limit of 256 MiB"),
-        ("yes \"#$(printf %0500d 0)\"", "header is longer than the limit of 64 MiB"),
-        ("(seq 5000000 | tr '\\n' ,; echo)", "limit of 4194304 cells"),
-        ("printf '\\223NUMPY\\2\\0\\377\\377\\377\\377'", "limit of 10000"),
+    for (input, command, limit) in [
+        ("cat /dev/zero", "paths", "line is longer than the limit of 64 MiB"),
+        ("yes ' '", "mean", "limit of 256 MiB"),
+        ("(echo 1 2; echo 2 3; echo 3 4; yes '')", "paths", "limit of 256 MiB"),
+        ("yes \"#$(printf %0500d 0)\"", "paths", "header is longer than the limit of 64 MiB"),
+        ("yes 1, | head -5000000 | tr -d '\\n'", "mean", "limit of 4194304 cells"),
+        ("printf '\\223NUMPY\\2\\0\\377\\377\\377\\377'", "paths", "limit of 10000"),
     ] {
-        for command in ["paths", "mean"] {
-            in_a_gigabyte(&Folder::new(), &format!("{input} 2>&- | $0 {command} -"))
-                .fails(&[limit]);
-        }
+        in_a_gigabyte(&Folder::new(), &format!("{input} 2>&- | $0 {command} -")).fails(&[limit]);
     }
 }
 

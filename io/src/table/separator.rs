@@ -24,6 +24,11 @@ impl Separator {
         let votes = |separator: Self| lines.iter().filter(|line| separator.splits(line)).count();
         let best =
             [Self::Comma, Self::Semicolon, Self::Tab].into_iter().max_by_key(|&it| votes(it));
+        // An empty corner shows the separator, whatever the names after it hold.
+        if votes(Self::Comma) == lines.len() && lines.first().is_some_and(|it| it.starts_with(','))
+        {
+            return Self::Comma;
+        }
         // Titles can outnumber the rows of a short table.
         let is_used = |separator: &Self| {
             2 * votes(*separator) > lines.len()
