@@ -1,0 +1,61 @@
+"""Shortest paths of networks and matrices, on the GPU or the CPU.
+
+Infinity means no edge and unreachable, and -1 means no predecessor. `ferrokern.csgraph` follows
+SciPy's rules instead.
+
+>>> import ferrokern
+>>> ferrokern.Network.from_arcs([0, 1], [1, 2], [4.0, 3.0]).distances(sources=[0])
+array([[0., 4., 7.]])
+"""
+
+from ._add import add
+from ._errors import (
+    DistanceOverflowError,
+    DriverError,
+    Error,
+    InvalidInputError,
+    NegativeCycleError,
+    OutOfMemoryError,
+    ReadError,
+    ReadWarning,
+    UnavailableError,
+)
+from ._mean import mean
+from ._minplus import minplus
+from ._native import VERSION as _VERSION
+from ._native import gpu_count
+from ._network import Network
+from ._paths import floyd_warshall, path
+from ._read import read
+from ._results import Demand, Reading, Route, Statistics, Within
+from ._settings import Report, Settings, configure, last_report
+
+__version__ = _VERSION
+__all__ = [
+    "Demand",
+    "DistanceOverflowError",
+    "DriverError",
+    "Error",
+    "InvalidInputError",
+    "NegativeCycleError",
+    "Network",
+    "OutOfMemoryError",
+    "ReadError",
+    "ReadWarning",
+    "Reading",
+    "Report",
+    "Route",
+    "Settings",
+    "Statistics",
+    "UnavailableError",
+    "Within",
+    "add",
+    "configure",
+    "floyd_warshall",
+    "gpu_count",
+    "last_report",
+    "mean",
+    "minplus",
+    "path",
+    "read",
+]

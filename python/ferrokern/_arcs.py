@@ -1,0 +1,254 @@
+"""What a network is made of."""
+
+import copy
+import operator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arrays import (
+    Array,
+    as_weights,
+    no_edge,
+    on_host,
+    vertex_list,
+)
+from ._errors import InvalidInputError
+from ._host import Host
+from ._names import Names
+from ._results import Demand, Reading
+
+if TYPE_CHECKING:
+    from typing import Self
+
+Vertices = Any
+"""The numbers of vertices, or in a network from a file their names, in a list or an array."""
+
+_MOST_VERTICES = 2**31 - 1
+_NO_VERTICES = np.empty(0, np.uint32)
+
+
+class Arcs:
+    """The part of `Network` that makes, describes and changes one."""
+
+    zones: NDArray[np.uint32] = _NO_VERTICES
+    """The vertices at which trips start and end, if its file names any."""
+    demand: Demand | None = None
+    """The trips that were read with it."""
+    reading: Reading | None = None
+    """How its file was read."""
+    values: dict[str, NDArray[np.float64]]
+    """Further columns of its file, with a number for each arc."""
+    _names: Names | None = None
+
+    def __init__(
+        self, matrix: Any, *, directed: bool = True, no_through: Vertices | None = None
+    ) -> None:
+        is_sparse = hasattr(matrix, "tocoo")
+        if not is_sparse:
+            matrix = as_weights(Host(), on_host(matrix, "matrix"), "matrix")
+        if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+            raise InvalidInputError(
+                f"matrix has the shape {matrix.shape}: pass n x n, or use Network.from_arcs"
+            )
+        if is_sparse:
+            entries = matrix.tocoo(copy=False)
+            tails, heads, weights = entries.row, entries.col, entries.data
+        else:
+            tails, heads = np.nonzero(matrix != no_edge(matrix.dtype))
+            weights = matrix[tails, heads]
+        self._set_up(tails, heads, weights, matrix.shape[0], directed, no_through)
+
+    @classmethod
+    def from_arcs(
+        cls,
+        tails: Array,
+        heads: Array,
+        weights: Array | None = None,
+        *,
+        vertices: int | None = None,
+        directed: bool = True,
+        no_through: Vertices | None = None,
+    ) -> "Self":
+        """Arc i goes from `tails[i]` to `heads[i]`, and weighs 1 by default.
+
+        `vertices` is their number, which by default is one more than the largest end of an arc.
+
+        >>> from ferrokern import Network
+        >>> Network.from_arcs([0, 1], [1, 2])
+        <Network of 3 vertices and 2 arcs, float64>
+        """
+        network = cls.__new__(cls)
+        network._set_up(tails, heads, weights, vertices, directed, no_through)
+        return network
+
+    def _set_up(
+        self,
+        tails: Array,
+        heads: Array,
+        weights: Array | None,
+        count: int | None,
+        directed: bool,
+        no_through: Vertices | None,
+    ) -> None:
+        bound = _MOST_VERTICES if count is None else operator.index(count)
+        if not 0 <= bound <= _MOST_VERTICES:
+            raise InvalidInputError(f"a network has 0 to {_MOST_VERTICES} vertices, not {count}")
+        self._ends = vertex_list(tails, "tails", bound), vertex_list(heads, "heads", bound)
+        if len(self._ends[1]) != self.arcs:
+            raise InvalidInputError(
+                f"there are {self.arcs} tails and {len(self._ends[1])} heads: pass as many of each"
+            )
+        if count is None:
+            bound = 1 + max(int(ends.max()) for ends in self._ends) if self.arcs else 0
+        self._count, self._directed, self.values = bound, bool(directed), {}
+        given = np.ones(self.arcs) if weights is None else self._per_arc(weights, "weights")
+        self._weights = np.array(as_weights(Host(), given, "weights"))
+        self._no_through = _NO_VERTICES if no_through is None else self._listed(no_through)
+        self._build()
+
+    def _build(self) -> None:
+        tails, heads = self._ends
+        if not self._directed:
+            tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
+        self._native = _native.Network.from_arcs(
+            self._count, tails, heads, self._both_ways(self._weights)
+        )
+        if len(self._no_through):
+            self._native = self._native.with_no_through(self._no_through)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_native"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._build()
+
+    def __copy__(self) -> "Self":
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<Network of {self.vertices} vertices and {self.arcs} arcs, {self.dtype}>"
+
+    @property
+    def vertices(self) -> int:
+        """The number of vertices."""
+        return self._count
+
+    @property
+    def arcs(self) -> int:
+        """The number of arcs, as they were given."""
+        return len(self._ends[0])
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of its weights and distances: `float64`, `float32` or `int32`."""
+        return self._weights.dtype
+
+    @property
+    def tails(self) -> NDArray[np.uint32]:
+        """The vertex that each arc leaves."""
+        return _read_only(self._ends[0])
+
+    @property
+    def heads(self) -> NDArray[np.uint32]:
+        """The vertex that each arc enters."""
+        return _read_only(self._ends[1])
+
+    @property
+    def weights(self) -> NDArray[Any]:
+        """The weight of each arc."""
+        return _read_only(self._weights)
+
+    @property
+    def no_through(self) -> NDArray[np.uint32]:
+        """The vertices that a path may start or end at, but not pass."""
+        return _read_only(self._no_through)
+
+    @property
+    def names(self) -> Sequence[str] | None:
+        """The name of each vertex, if the network was read from a file."""
+        return None if self._names is None else self._names.all
+
+    def index(self, name: str) -> int:
+        """The number of the vertex that has this name."""
+        return self._one(str(name), "name")
+
+    def with_weights(self, weights: Array) -> "Self":
+        """The same arcs with other weights. The two share their analysis if the type is the same.
+
+        The weights are in the order of the arcs as given, which for a CSR matrix is that of its
+        `.data`. Infinity closes an arc.
+
+        >>> from ferrokern import Network
+        >>> Network.from_arcs([0, 1], [1, 2]).with_weights([5.0, np.inf]).distances([0])
+        array([[ 0.,  5., inf]])
+        """
+        twin = copy.copy(self)
+        twin._weights = np.array(as_weights(Host(), self._per_arc(weights, "weights"), "weights"))
+        if twin.dtype == self.dtype:
+            twin._native = self._native.with_weights(self._both_ways(twin._weights))
+        else:
+            twin._build()
+        return twin
+
+    def with_no_through(self, vertices: Vertices) -> "Self":
+        """The same network, with these vertices in place of its `no_through` ones."""
+        twin = copy.copy(self)
+        twin._no_through = self._listed(vertices)
+        twin._native = self._native.with_no_through(twin._no_through)
+        return twin
+
+    def _listed(self, vertices: Vertices, name: str = "no_through") -> NDArray[np.uint32]:
+        if isinstance(vertices, str):
+            vertices = [vertices]
+        elif isinstance(vertices, Iterator):
+            vertices = list(vertices)
+        if hasattr(vertices, "__len__") and isinstance(_first(vertices), str):
+            if self._names is None:
+                raise TypeError(f"{name} holds text, but these vertices have only numbers")
+            vertices = self._names.find(vertices)
+        return vertex_list(vertices, name, self._count)
+
+    def _one(self, vertex: int | str, name: str) -> int:
+        return int(
+            self._listed([vertex if isinstance(vertex, str) else operator.index(vertex)], name)[0]
+        )
+
+    def _per_arc(self, values: Array, name: str) -> NDArray[Any]:
+        array = on_host(values, name)
+        if array.shape != (self.arcs,):
+            raise InvalidInputError(
+                f"{name} has the shape {array.shape}: pass one number for each of {self.arcs} arcs"
+            )
+        return array
+
+    def _both_ways(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self._directed else np.concatenate([values, values])
+
+    def _along(self, along: Sequence[Array | str]) -> list[NDArray[np.float64]]:
+        columns = []
+        for values in [along] if isinstance(along, str) else along:
+            if isinstance(values, str) and values not in self.values:
+                raise InvalidInputError(f"the column {values!r} was not read: list it in values=")
+            column = self.values[values] if isinstance(values, str) else values
+            columns.append(self._per_arc(column, "an item of along").astype(np.float64))
+        return [self._both_ways(column) for column in columns]
+
+
+def _first(items: Any) -> object:
+    """The first item, unless the container holds only numbers anyway."""
+    dtype = getattr(items, "dtype", None)
+    may_hold_text = dtype is None or getattr(dtype, "kind", "i") in "OUT"
+    return next(iter(items), None) if may_hold_text else None
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view

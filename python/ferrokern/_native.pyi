@@ -1,0 +1,119 @@
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._device import Span
+from ._errors import Error
+
+__all__ = [
+    "VERSION",
+    "Names",
+    "Network",
+    "Query",
+    "Site",
+    "add",
+    "copy",
+    "describe_capsule",
+    "floyd_warshall",
+    "gpu_count",
+    "last_report",
+    "mean",
+    "minplus",
+    "read",
+    "route",
+]
+
+_Array: TypeAlias = NDArray[Any] | Span
+_Vertices: TypeAlias = NDArray[np.uint32]
+_Progress: TypeAlias = Callable[[float], object] | None
+
+VERSION: str
+
+@final
+class Site:
+    def __new__(cls, backend: str | None, device: int | None, threads: int) -> Site: ...
+    def on_stream(self, stream: int) -> Site: ...
+    def settings(self) -> tuple[str, int, int]: ...
+    def synchronize(self) -> None: ...
+
+@final
+class Network:
+    @staticmethod
+    def from_arcs(
+        vertices: int, tails: _Vertices, heads: _Vertices, weights: NDArray[Any]
+    ) -> Network: ...
+    @staticmethod
+    def from_csr(
+        offsets: NDArray[np.uintp], heads: _Vertices, weights: NDArray[Any]
+    ) -> Network: ...
+    def with_weights(self, weights: NDArray[Any]) -> Network: ...
+    def with_no_through(self, vertices: _Vertices) -> Network: ...
+
+@final
+class Query:
+    def __new__(
+        cls,
+        network: Network,
+        sources: _Vertices | None,
+        targets: _Vertices | None,
+        limit: float,
+        method: str,
+        progress: _Progress,
+    ) -> Query: ...
+    def distances(
+        self, site: Site, out: _Array, along: Sequence[_Array], sums: Sequence[_Array]
+    ) -> None: ...
+    def predecessors(self, site: Site, out: _Array) -> None: ...
+    def pairs(
+        self, site: Site, out: _Array, along: Sequence[_Array], sums: Sequence[_Array]
+    ) -> None: ...
+    def within(self, site: Site) -> tuple[NDArray[np.uintp], _Vertices, NDArray[Any]]: ...
+    def statistics(
+        self, site: Site, demand: _Array | None
+    ) -> tuple[
+        NDArray[np.int64],
+        NDArray[np.float64],
+        NDArray[np.float64],
+        tuple[float, float, float] | None,
+    ]: ...
+
+@final
+class Names:
+    def __len__(self) -> int: ...
+    def get(self, vertex: int) -> str | None: ...
+
+def add(site: Site, a: _Array, b: _Array, out: _Array) -> bool: ...
+def copy(site: Site, source: _Array, target: _Array) -> None: ...
+def describe_capsule(
+    capsule: object,
+) -> tuple[int, list[int], list[int] | None, tuple[int, int, int], bool]: ...
+def floyd_warshall(
+    site: Site,
+    cells: _Array,
+    batch: tuple[int, int] | None,
+    predecessors: _Array | None,
+    method: str,
+    watching: tuple[bool, _Progress],
+) -> list[tuple[int, Error]]: ...
+def gpu_count() -> int: ...
+def last_report() -> tuple[str, str | None, str | None] | None: ...
+def mean(
+    site: Site,
+    matrix: _Array,
+    axis: int | None,
+    out: _Array,
+    options: tuple[_Array | None, bool, _Array | None] = ...,
+) -> bool: ...
+def minplus(site: Site, a: _Array, b: _Array, c: _Array) -> None: ...
+def read(
+    path: str | PathLike[str],
+    demand: str | PathLike[str] | None,
+    dtype: str,
+    keywords: dict[str, object],
+) -> dict[str, Any]: ...
+def route(
+    site: Site, network: Network, source: int, target: int
+) -> tuple[float, list[int], list[int]] | None: ...

@@ -1,0 +1,81 @@
+"""Where calls run."""
+
+from typing import NamedTuple
+
+from . import _native
+
+
+class Settings(NamedTuple):
+    """The back end, the GPU and the number of CPU threads for calls on host memory."""
+
+    backend: str
+    device: int
+    threads: int
+
+
+class Report(NamedTuple):
+    """How a call ran."""
+
+    backend: str
+    """`cpu` or `cuda`."""
+    method: str | None
+    """The method that found its distances."""
+    fallback_reason: str | None
+    """Why the CPU ran, if `auto` had chosen the GPU."""
+
+
+_host: _native.Site | None = None
+_gpus: dict[int, _native.Site] = {}
+
+
+def host_site() -> _native.Site:
+    global _host
+    if _host is None:
+        _host = _native.Site(None, None, 0)
+    return _host
+
+
+def gpu_site(ordinal: int) -> _native.Site:
+    if ordinal not in _gpus:
+        _, device, threads = host_site().settings()
+        is_same = ordinal == device
+        _gpus[ordinal] = host_site() if is_same else _native.Site("auto", ordinal, threads)
+    return _gpus[ordinal]
+
+
+def configure(
+    *, backend: str | None = None, device: int | None = None, threads: int | None = None
+) -> Settings:
+    """Changes the given settings for the whole process, and returns those now in force.
+
+    `backend` is `auto`, `cpu` or `cuda`. At first the settings come from the variables
+    `FERROKERN_BACKEND`, `FERROKERN_DEVICE` and `FERROKERN_THREADS`.
+
+    >>> before = configure()
+    >>> configure(backend="cpu", threads=1).threads
+    1
+    >>> configure(**before._asdict()) == before
+    True
+    """
+    global _host
+    if (backend, device, threads) != (None, None, None):
+        old_backend, old_device, old_threads = _host.settings() if _host else (None, None, 0)
+        _host = _native.Site(
+            old_backend if backend is None else backend,
+            old_device if device is None else device,
+            old_threads if threads is None else threads,
+        )
+        _gpus.clear()
+    return Settings(*host_site().settings())
+
+
+def last_report() -> Report | None:
+    """How this thread's last call ran, or `None` after a dense operation on CUDA arrays.
+
+    >>> import ferrokern
+    >>> _ = ferrokern.Network.from_arcs([0], [1]).distances(method="dijkstra")
+    >>> last_report()
+    Report(backend='cpu', method='dijkstra', fallback_reason=None)
+    """
+    report = _native.last_report()
+    return None if report is None else Report(*report)

@@ -1,0 +1,122 @@
+"""A graph as SciPy reads it."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import issparse
+
+from .. import _native
+
+# SciPy takes a dense cell that is this close to 0 for no edge.
+_NEARLY_ZERO = 1e-8
+
+
+class Graph:
+    """Holds `cells`, its own dense matrix with infinity for no edge, or else the caller's CSR."""
+
+    def __init__(self, given: Any, directed: bool) -> None:
+        self.directed = directed
+        self.cells: NDArray[np.float64] | None = None
+        if hasattr(given, "to_scipy_sparse"):
+            given = given.to_scipy_sparse()
+        is_sparse = issparse(given)
+        array = given if is_sparse else np.asarray(given, dtype=np.float64)
+        if len(array.shape) != 2 or array.shape[0] != array.shape[1]:
+            raise ValueError(f"the graph has the shape {array.shape}: pass one of shape (N, N)")
+        self.n: int = array.shape[0]
+        if is_sparse:
+            rows = given.T if not directed and given.format == "csc" else given
+            rows = rows.tocsr()
+            self.offsets = rows.indptr.astype(np.uintp)
+            self.edges = int(self.offsets[-1])
+            heads = np.ascontiguousarray(rows.indices[: self.edges])
+            self.heads = heads.view(np.uint32) if heads.itemsize == 4 else heads.astype(np.uint32)
+            self.weights = np.ascontiguousarray(rows.data[: self.edges], dtype=np.float64)
+            return
+        self.is_masked = isinstance(given, np.ma.MaskedArray)
+        if self.is_masked:
+            is_edge = ~np.ma.getmaskarray(given) & ~np.isnan(array)
+        else:
+            is_edge = (array > _NEARLY_ZERO) | (array < -_NEARLY_ZERO)
+            is_edge &= np.isfinite(array)
+        self.edges = int(np.count_nonzero(is_edge))
+        self.cells = np.ascontiguousarray(np.where(is_edge, array, np.inf))
+
+    def is_crowded(self) -> bool:
+        """Whether SciPy's `auto` takes Floyd-Warshall, which has rules of its own."""
+        return 4 * self.edges >= self.n * self.n
+
+    def drop_loops_and_gaps(self) -> None:
+        """SciPy's Floyd-Warshall ignores loops, infinite entries and a masked array's zeros."""
+        if self.cells is None:
+            tails, heads, weights = self.arcs()
+            is_kept = (tails != heads) & (weights < np.inf)
+            if not is_kept.all():
+                self._keep(tails[is_kept], heads[is_kept], weights[is_kept])
+        else:
+            np.fill_diagonal(self.cells, np.inf)
+            if self.is_masked:
+                self.cells[self.cells == 0] = np.inf
+
+    def weighed(self, unweighted: bool) -> "Graph":
+        """Settles the weights: all 1, or else as given but with NaN for no edge."""
+        if self.cells is not None:
+            if unweighted:
+                self.cells[self.cells != np.inf] = 1
+        elif unweighted:
+            self.weights = np.ones(len(self.weights))
+        elif np.isnan(self.weights).any():
+            self.weights = np.where(np.isnan(self.weights), np.inf, self.weights)
+        return self
+
+    def _compress(self) -> None:
+        if self.cells is not None:
+            is_edge = self.cells != np.inf
+            places = np.flatnonzero(is_edge)
+            self.offsets = np.searchsorted(places, np.arange(self.n + 1) * self.n).astype(np.uintp)
+            self.heads = np.broadcast_to(np.arange(self.n, dtype=np.uint32), is_edge.shape)[is_edge]
+            self.weights, self.cells = self.cells.ravel()[places], None
+
+    def _keep(self, tails: NDArray[Any], heads: NDArray[Any], weights: NDArray[Any]) -> None:
+        self.offsets = np.searchsorted(tails, np.arange(self.n + 1)).astype(np.uintp)
+        self.heads, self.weights = heads, weights
+
+    def arcs(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64]]:
+        """The tails, heads and weights of the entries, each one way only."""
+        self._compress()
+        counts = (self.offsets[1:] - self.offsets[:-1]).astype(np.intp)
+        return np.arange(self.n, dtype=np.uint32).repeat(counts), self.heads, self.weights
+
+    def reachability(self) -> "Graph":
+        """The same open arcs, with no negative weight."""
+        self._compress()
+        twin = copy.copy(self)
+        twin.weights = np.where(self.weights < np.inf, 1, np.inf)
+        return twin
+
+    def among(self, is_kept: NDArray[np.bool_]) -> "Graph":
+        """Drops the arcs that leave the other vertices."""
+        tails, heads, weights = self.arcs()
+        stays = is_kept[tails]
+        self._keep(tails[stays], heads[stays], weights[stays])
+        return self
+
+    def matrix(self) -> NDArray[np.float64] | None:
+        """The dense matrix, to be solved in place, if the graph came as one."""
+        if self.cells is None or self.directed:
+            return self.cells
+        return np.minimum(self.cells, self.cells.T, order="C")
+
+    def network(self, entrances: NDArray[np.uint32] | None = None) -> _native.Network:
+        """With `entrances` it has one more vertex, from which arcs of weight 0 lead to them."""
+        self._compress()
+        if self.directed and entrances is None:
+            return _native.Network.from_csr(self.offsets, self.heads, self.weights)
+        tails, heads, weights = self.arcs()
+        parts = [(tails, heads, weights)] + ([] if self.directed else [(heads, tails, weights)])
+        if entrances is not None:
+            parts.append((np.full_like(entrances, self.n), entrances, np.zeros(len(entrances))))
+        tails, heads, weights = map(np.concatenate, zip(*parts, strict=True))
+        return _native.Network.from_arcs(self.n + (entrances is not None), tails, heads, weights)

@@ -1,0 +1,39 @@
+//! `ferrokern._native`: the Rust API, for arrays that the Python package has already prepared.
+//!
+//! The package converts types, allocates results and keeps outputs apart from inputs. This module
+//! checks again whatever memory safety rests on, apart from that last rule.
+
+mod array;
+mod dlpack;
+mod error;
+mod network;
+mod operations;
+mod queries;
+mod read;
+mod site;
+mod watch;
+
+use pyo3::prelude::*;
+
+/// How many GPUs the driver sees. The first call starts the driver, which takes a moment.
+#[pyfunction]
+fn gpu_count(py: Python<'_>) -> usize {
+    py.detach(ferrokern::gpu_count)
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        dlpack::describe_capsule,
+        gpu_count,
+        network::Network,
+        operations::{add, copy, floyd_warshall, mean, minplus},
+        queries::{Query, route},
+        read::{Names, read},
+        site::{Site, last_report},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

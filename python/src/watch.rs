@@ -1,0 +1,44 @@
+//! Lets Ctrl-C and a progress callback reach work that runs without the GIL.
+
+use crate::error::{Failure, Result};
+use pyo3::prelude::*;
+use std::cell::Cell;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+/// Taking the GIL from a busy thread costs 5 ms, so it is taken seldom.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Watch<'a> {
+    callback: Option<&'a Py<PyAny>>,
+    /// When Python was last asked.
+    asked: Cell<Instant>,
+    raised: Cell<Option<PyErr>>,
+}
+
+impl<'a> Watch<'a> {
+    /// An exception from a signal handler or from the callback stops `work`, and is its error.
+    pub fn over<T>(
+        callback: Option<&'a Py<PyAny>>,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
+        let watch = Self { callback, asked: Cell::new(Instant::now()), raised: Cell::new(None) };
+        let result = work(&watch);
+        watch.raised.take().map_or(result, |error| Err(Failure::Python(error)))
+    }
+
+    pub fn report(&self, fraction: f64) -> ControlFlow<()> {
+        let is_last = fraction == 1.0 && self.callback.is_some();
+        if !is_last && self.asked.get().elapsed() < INTERVAL {
+            return ControlFlow::Continue(());
+        }
+        let answer = Python::attach(|py| {
+            py.check_signals()?;
+            self.callback.map_or(Ok(()), |callback| callback.call1(py, (fraction,)).map(drop))
+        });
+        self.asked.set(Instant::now());
+        let flow = if answer.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        self.raised.set(answer.err().or(self.raised.take()));
+        flow
+    }
+}

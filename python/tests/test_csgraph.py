@@ -1,0 +1,134 @@
+"""`ferrokern.csgraph` against the installed SciPy."""
+
+import inspect
+import warnings
+
+import numpy as np
+import pytest
+import reference
+import scipy.sparse
+import scipy.sparse.csgraph as theirs
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_array_equal
+from scipy.sparse.csgraph.tests import test_shortest_path as scipy_tests
+
+import ferrokern
+from ferrokern import csgraph as ours
+
+NAMES = ["shortest_path", "floyd_warshall", "dijkstra", "bellman_ford", "johnson"]
+thoroughly = settings(max_examples=300, deadline=None, database=None, derandomize=True)
+
+
+@pytest.fixture
+def swapped(monkeypatch):
+    for name in NAMES:
+        monkeypatch.setattr(scipy_tests, name, getattr(ours, name), raising=False)
+
+
+@pytest.mark.usefixtures("swapped")
+class TestSciPysOwn:
+    """Every test of SciPy's own file, in which the names now mean our functions."""
+
+
+for name, test in vars(scipy_tests).items():
+    if name.startswith("test_"):
+        setattr(TestSciPysOwn, name, staticmethod(test))
+
+
+@st.composite
+def graphs(draw, least):
+    n = draw(st.integers(1, 7))
+    cells = st.sampled_from([0, 0, 0, 0, np.inf, np.nan]) | st.integers(least, 9)
+    dense = draw(arrays(np.float64, (n, n), elements=cells, fill=st.nothing()))
+    form = draw(st.sampled_from(["dense", "fortran", "masked", "csr", "csc", "coo", "lil"]))
+    if form in ("dense", "fortran"):
+        dense[dense == 9] = 1e-9
+        return dense if form == "dense" else np.asfortranarray(dense)
+    if form == "masked":
+        return np.ma.masked_array(dense, ~np.isfinite(dense) | (dense > 4))
+    # These have duplicates and stored zeros.
+    ends = st.integers(0, n - 1)
+    arcs = draw(st.lists(st.tuples(ends, ends, st.integers(least, 9)), max_size=20))
+    rows, cols, weights = np.array(arcs, np.int32).reshape(-1, 3).T
+    return scipy.sparse.coo_array((weights, (rows, cols)), shape=(n, n)).asformat(form)
+
+
+def outcome(function, graph, **keywords):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return function(graph, **keywords)
+        except theirs.NegativeCycleError:
+            return np.array("a negative cycle")
+
+
+def indices_of(n):
+    shapes = st.sampled_from([(), (1,), (3,), (2, 2)])
+    return st.none() | arrays(np.int64, shapes, elements=st.integers(-n, n - 1))
+
+
+@thoroughly
+@given(st.data(), st.sampled_from(NAMES), st.booleans(), st.booleans())
+def test_distances_agree(data, name, directed, unweighted):
+    # With a negative cycle, SciPy's dijkstra may never end.
+    graph = data.draw(graphs(0 if name == "dijkstra" else data.draw(st.sampled_from([0, -2]))))
+    keywords = {"directed": directed, "unweighted": unweighted}
+    if name != "floyd_warshall":
+        keywords["indices"] = data.draw(indices_of(graph.shape[0]))
+    if name == "dijkstra":
+        keywords["limit"] = data.draw(st.sampled_from([np.inf, 0, 3, 7.5]))
+        keywords["min_only"] = data.draw(st.booleans())
+    before = graph.copy()
+    found = outcome(getattr(ours, name), graph, **keywords)
+    assert str(graph) == str(before)
+    # SciPy's Floyd-Warshall takes neither COO nor column-major arrays.
+    before = before.tocsr() if scipy.sparse.issparse(before) else before.copy("C")
+    assert_array_equal(found, outcome(getattr(theirs, name), before, **keywords), strict=True)
+
+
+@thoroughly
+@given(st.data(), graphs(0), st.booleans(), st.sampled_from([np.inf, 4]))
+def test_predecessors_lie_on_shortest_paths(data, graph, directed, limit):
+    n = graph.shape[0]
+    indices = data.draw(st.none() | st.lists(st.integers(0, n - 1), min_size=1, max_size=3))
+    sources = range(n) if indices is None else indices
+    if scipy.sparse.issparse(graph):
+        weights = theirs.csgraph_to_dense(graph.tocsr(), np.inf)
+    else:
+        weights = np.ma.filled(graph, np.inf)
+        is_gap = np.isnan(weights) | ((weights < 1e-8) & (not np.ma.isMaskedArray(graph)))
+        weights = np.where(is_gap, np.inf, weights)
+    weights = weights if directed else np.minimum(weights, weights.T)
+    lengths, trees = ours.dijkstra(graph, directed, indices, True, limit=limit)
+    assert trees.dtype == np.int32
+    reference.check_trees(weights, lengths, trees, sources, -9999)
+
+    least, tree, nearest = ours.dijkstra(graph, directed, indices, True, limit=limit, min_only=True)
+    assert_array_equal(nearest == -9999, least == np.inf)
+    for vertex in np.flatnonzero(least < np.inf):
+        assert lengths[list(sources).index(nearest[vertex]), vertex] == least[vertex]
+        assert nearest[vertex] == (vertex if vertex in sources else nearest[tree[vertex]])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_signatures_are_scipys(name):
+    documented = getattr(theirs, name).__doc__.split("(", 1)[1].split(")", 1)[0]
+    expected = inspect.signature(eval(f"lambda {' '.join(documented.split())}: 0"))
+    found = inspect.signature(getattr(ours, name))
+    assert [(each.name, each.default) for each in found.parameters.values()] == [
+        (each.name, each.default) for each in expected.parameters.values()
+    ]
+
+
+def test_errors():
+    with pytest.raises(theirs.NegativeCycleError) as raised:
+        ours.johnson([[0, 1, 0], [0, 0, 1], [0, -2, 0]])
+    assert isinstance(raised.value, ferrokern.NegativeCycleError)
+    assert raised.value.vertex in (1, 2)
+    for keywords in [{"indices": 2}, {"indices": -3}, {"limit": -1}]:
+        with pytest.raises(ValueError, match=r"out of range|limit"):
+            ours.dijkstra(np.ones((2, 2)), **keywords)
+    with pytest.raises(ValueError, match=r"\(N, N\)"):
+        ours.dijkstra(np.ones((2, 3)))
