@@ -29,7 +29,9 @@ const GPU_MEMORY_RATE: f64 = 2.5e12;
 const GPU_CACHE_RATE: f64 = 4e12;
 const LINK_RATE: f64 = 15e9;
 const LAUNCH_SECONDS: f64 = 5.0 * MICRO;
-const GPU_CALL_SECONDS: f64 = 200.0 * MICRO;
+const GPU_CALL_SECONDS: f64 = 700.0 * MICRO;
+/// What a warp waits for each arc of a list, since it takes them one after another.
+const GPU_ARC_SECONDS: f64 = 0.5 * MICRO;
 
 /// The size of a job, whatever its method.
 #[derive(Clone, Copy)]
@@ -89,6 +91,8 @@ impl Shape {
 
     /// The core shrinks with this power of its degree: 1 in a plane, and near 0 in a random graph.
     fn extended(self, power: f64, depth: Depth) -> Self {
+        /// The degree of the nodes that are removed, beside that of the core.
+        const REMOVED_DEGREE: f64 = 0.6;
         let (now, degree) = (self, self.core_degree.max(1.0));
         let power = power.clamp(0.02, 0.95);
         let ratio = if let Depth::Ratio(ratio) = depth { ratio as f64 } else { 1.0 };
@@ -102,11 +106,12 @@ impl Shape {
         let mut shape = Self {
             core,
             core_degree: last,
-            fill: now.fill + sum(1.0),
-            squares: now.squares + sum(2.0),
+            fill: now.fill + REMOVED_DEGREE * sum(1.0),
+            squares: now.squares + REMOVED_DEGREE.powi(2) * sum(2.0),
             rounds: now.rounds + last - degree,
         };
         if depth == Depth::NO_CORE {
+            let core = REMOVED_DEGREE * core;
             (shape.fill, shape.squares) =
                 (shape.fill + core * core / 2.0, shape.squares + core.powi(3) / 3.0);
             (shape.core, shape.rounds) = (0.0, shape.rounds + core);
@@ -158,8 +163,8 @@ impl Model<'_> {
                 let level = (arcs + 3.0 * nodes) * anchors.max(2048.0)
                     / 8.0
                     / self.gpu_rate(GPU_CACHE_RATE);
-                let launches = (nodes * anchors / 64e6).ceil() * 4.0 * LAUNCH_SECONDS;
-                self.on_gpu(levels * (level + launches))
+                let latency = LAUNCH_SECONDS + reach.degree as f64 * GPU_ARC_SECONDS / 8.0;
+                self.on_gpu(levels * (level + (nodes * anchors / 64e6).ceil() * latency))
             }
         }
     }
@@ -175,10 +180,8 @@ impl Model<'_> {
             Place::Gpu => {
                 let bytes = 8.0 * layers * (arcs + 2.0 * nodes) * anchors.max(32.0);
                 let launches = (nodes * anchors / 2e6).ceil().min(anchors / 32.0 + 1.0);
-                self.on_gpu(
-                    1.2 * passes
-                        * (bytes / self.gpu_rate(GPU_CACHE_RATE) + launches * LAUNCH_SECONDS),
-                )
+                let pass = bytes / self.gpu_rate(GPU_CACHE_RATE) + launches * LAUNCH_SECONDS;
+                self.on_gpu(passes * (1.1 * pass + reach.degree as f64 * GPU_ARC_SECONDS))
             }
         }
     }
@@ -267,7 +270,7 @@ impl Model<'_> {
         let start = self.machine.gpu.map_or(0.0, |gpu| gpu.start_seconds);
         let stays = self.machine.has_result_on_device || product == Product::Totals;
         let download = if stays { 0.0 } else { self.link_seconds() };
-        let upload = blocks * (GPU_CALL_SECONDS + 2.0 * NANO * arcs);
+        let upload = blocks * (GPU_CALL_SECONDS + 4.0 * NANO * arcs);
         start + upload + seconds + 8.0 * cells / self.gpu_rate(GPU_MEMORY_RATE) + download
     }
 

@@ -257,7 +257,7 @@ impl Planner<'_> {
         if is_auto && problem.is_limited() && self.best_seconds() > 4.0 * one_search {
             self.offer_dijkstra(share_within(self.graph, &problem.sources, problem.cutoff)?);
         }
-        let mut reach = Reach { hops: 12, share: 1.0 };
+        let mut reach = Reach { hops: 12, share: 1.0, degree: 0 };
         let least = self.passes_over_arcs(reach).map(|offer| offer.2).fold(f64::INFINITY, f64::min);
         if is_auto {
             if least + self.model.quick_trial() >= self.best_seconds() {

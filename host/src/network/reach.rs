@@ -22,6 +22,8 @@ pub(crate) struct Reach {
     pub hops: usize,
     /// The largest share of the nodes that one search settled.
     pub share: f64,
+    /// The most arcs that leave a node.
+    pub degree: usize,
 }
 
 impl Reach {
@@ -54,7 +56,12 @@ impl Reach {
         }
         // Weighted paths wander: by a fifth in a plane, and to three times the arcs in a random graph.
         let wandering = if is_guess { hops / 5 + (2 * hops).min(16) } else { 0 };
-        Ok(Self { hops: hops + wandering, share: most as f64 / nodes.max(1) as f64 })
+        let degree = (0..nodes as u32).map(|node| terrain.lists.slots(node).len()).max();
+        Ok(Self {
+            degree: degree.unwrap_or(0),
+            hops: hops + wandering,
+            share: most as f64 / nodes.max(1) as f64,
+        })
     }
 }
 
