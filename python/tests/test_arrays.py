@@ -69,7 +69,8 @@ def test_out_is_filled_and_returned(lay):
 def test_mean(lay, shape, axes):
     a, weights = np.random.default_rng(0).random((2, *shape))
     for axis in [None, *axes]:
-        assert_allclose(ferrokern.mean(lay(a), axis), a.mean(axis), strict=True)
+        assert np.shape(ferrokern.mean(lay(a), axis)) == a.mean(axis).shape
+        assert_allclose(ferrokern.mean(lay(a), axis), a.mean(axis))
         found = ferrokern.mean(lay(a), axis, weights=lay(weights))
         assert_allclose(found, np.average(a, axis, weights))
         if isinstance(axis, int):
