@@ -88,7 +88,7 @@ class Jax(Framework):
     def scope(self) -> AbstractContextManager[object]:
         jax = sys.modules["jax"]
         self.is_narrow = jax.dtypes.canonicalize_dtype(np.float64) != np.float64
-        enable = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64
+        enable = jax.enable_x64 if hasattr(jax, "enable_x64") else jax.experimental.enable_x64
         scope: AbstractContextManager[object] = enable(True)
         return scope
 
