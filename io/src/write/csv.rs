@@ -47,12 +47,21 @@ impl<W: Write> Csv<W> {
             self.text.push_str(name.as_ref());
             self.writer.write_field(&self.text).map_err(failure)?;
         }
+        let mut digits = zmij::Buffer::new();
         for &number in numbers {
-            match number.widened() {
-                f64::INFINITY => write_exact(f64::INFINITY, &mut self.text),
-                _ => write_exact(number, &mut self.text),
-            }
-            self.writer.write_field(&self.text).map_err(failure)?;
+            let text = match number.widened() {
+                f64::INFINITY => "Inf",
+                // Several times as fast, and with no exponent in this range either.
+                wide if size_of::<T>() == size_of::<f64>() && (1e-4..1e15).contains(&wide) => {
+                    let text = digits.format_finite(wide);
+                    text.strip_suffix(".0").unwrap_or(text)
+                }
+                _ => {
+                    write_exact(number, &mut self.text);
+                    &self.text
+                }
+            };
+            self.writer.write_field(text).map_err(failure)?;
         }
         self.writer.write_record(None::<&str>).map_err(failure)
     }

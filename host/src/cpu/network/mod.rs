@@ -55,6 +55,9 @@ struct Wanted<'a> {
 /// The nodes that a run of the anchors wants.
 type OwnNodes<'a, 'w> = dyn Fn(Range<usize>) -> &'w [u32] + Sync + 'a;
 
+/// Gets each stripe, its anchors' places in the table, and the rows of the others.
+type TableSink<'a> = dyn Fn(Stripe, &[u32], &[u32]) + Sync + 'a;
+
 trait Worker: Send {
     /// Gives `deliver` a stripe for each run of the anchors, with the index of its first.
     fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe));
@@ -136,13 +139,12 @@ impl<'a> Runner<'a> {
         Ok(std::mem::take(&mut lock(&all)))
     }
 
-    /// `deliver` gets each stripe, its anchors' places in the table, and the rows of the others.
     fn run_table(
         &mut self,
         table: Table,
         may_reorder: bool,
         progress: &mut Progress,
-        deliver: &(dyn Fn(Stripe, &[u32], &[u32]) + Sync),
+        deliver: &TableSink,
     ) -> Result<()> {
         let pass = self.pass;
         let (anchors, others) = table.sides(pass.plan.outward);
