@@ -91,12 +91,14 @@ def measure(peer: Peer, job: Job) -> float:
 
 def takes(peer: Peer, row: Record, largest_graph: int) -> bool:
     work = row.get("work")
-    if not work or not row["name"].startswith(peer.processor + "/"):
+    if not work or work["op"] not in peer.operations:
+        return False
+    if not row["name"].startswith(peer.processor + "/"):
         return False
     # SciPy solves everything in f64, at one speed.
     if isinstance(peer, SciPy) and (work["type"] != "f64" or work.get("whole")):
         return False
-    return work["op"] in peer.operations and work.get("n", 0) <= largest_graph
+    return bool(work.get("n", 0) <= largest_graph)
 
 
 def comparison(peer: Peer, row: Record, seconds: float) -> str:

@@ -26,7 +26,15 @@ def on_cpu():
     ferrokern.configure(**before._asdict())
 
 
-@pytest.mark.usefixtures("on_cpu")
+@pytest.fixture
+def interruptible():
+    """A process that a shell starts in the background ignores Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("on_cpu", "interruptible")
 @pytest.mark.parametrize("work", ["floyd_warshall", "minplus", "network"])
 def test_ctrl_c_from_another_thread_stops_the_work(work):
     """The other thread can only run if the GIL is released."""

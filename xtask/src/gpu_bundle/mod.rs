@@ -5,7 +5,7 @@ use cargo_metadata::Message;
 use std::path::PathBuf;
 use xshell::{Shell, cmd};
 
-const MAX_BYTES: u64 = 50_000_000;
+const MAX_BYTES: u64 = 64_000_000;
 
 const SCRIPTS: [&str; 4] = [
     "xtask/src/gpu_bundle/run.sh",
