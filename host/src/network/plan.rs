@@ -8,7 +8,7 @@ use super::graph::Graph;
 use super::pattern::Way;
 use super::problem::Problem;
 use super::reach::{Reach, Trial, share_within};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::method::Method;
 use crate::paths::Progress;
 use crate::threads::lock;
@@ -19,8 +19,9 @@ use std::sync::atomic::Ordering::Relaxed;
 const WEIGHTED_TRIAL_SHARE: f64 = 0.02;
 
 /// The first rounds tell little, so an analysis may take this share of the best other plan's time
-/// before it is judged.
+/// before it is judged. Once the links of its core have multiplied so much, they have told enough.
 const PATIENCE: f64 = 0.05;
+const TELLING_GROWTH: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
@@ -326,18 +327,24 @@ impl Planner<'_> {
         let Some((place, hope)) = hopes.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
         let depth = self.depth(place);
         let analysis = match known.iter().find(|analysis| analysis.depth == depth) {
-            Some(analysis) => Some(analysis.clone()),
+            Some(analysis) => Ok(Some(analysis.clone())),
             None if hope >= best => return Ok(()),
             None => self.analyse(depth, |first, now| {
                 progress.report(1.0 - now.core as f64 / first.core as f64)?;
                 let spent = model.analysis(&Shape::of(now));
                 let left = time_left(place, &Shape::projected(first, now, depth), spent);
-                Ok(spent < PATIENCE * best || (left < best && spent < best + credit))
-            })?,
+                let is_early =
+                    spent < PATIENCE * best && now.core_links <= TELLING_GROWTH * first.core_links;
+                Ok(is_early || (left < best && spent < best + credit))
+            }),
         };
         match analysis {
-            Some(analysis) => self.offer_analysis(&analysis, credit),
-            None => self.graph.unprepared_microseconds.store(0, Relaxed),
+            Ok(Some(analysis)) => self.offer_analysis(&analysis, credit),
+            // Another method may well fit where the shortcuts do not.
+            Err(error) if error.kind() != ErrorKind::OutOfMemory || self.best.is_none() => {
+                return Err(error);
+            }
+            _ => self.graph.unprepared_microseconds.store(0, Relaxed),
         }
         Ok(())
     }
