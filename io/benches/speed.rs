@@ -87,7 +87,11 @@ fn time_one(path: &str, format: &str) -> io::Result<()> {
     assert!(!graph.weights().is_empty());
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("0");
-    println!("{seconds} {}", peak.trim().trim_end_matches(" kB"));
+    // The user and the system time, in hundredths of a second.
+    let ticks = std::fs::read_to_string("/proc/self/stat")?;
+    let ticks: f64 =
+        ticks.split(' ').skip(13).take(2).filter_map(|it| it.parse::<f64>().ok()).sum();
+    println!("{seconds} {} {}", peak.trim().trim_end_matches(" kB"), ticks / 100.0);
     Ok(())
 }
 
@@ -127,7 +131,7 @@ fn main() -> io::Result<()> {
 
     let file = tempfile::NamedTempFile::new()?;
     println!(
-        "| Format | File, MB | Seconds | Peak memory, MB | pandas, seconds |\n|---|---|---|---|---|"
+        "| Format | File, MB | Seconds | CPU seconds | Peak memory, MB | pandas, seconds |\n|---|---|---|---|---|---|"
     );
     for (format, pandas_arguments) in FORMATS.into_iter().filter(|(name, _)| is_wanted(name)) {
         generate(format, edges, &mut BufWriter::new(File::create(file.path())?))?;
@@ -135,9 +139,10 @@ fn main() -> io::Result<()> {
             best(Command::new(std::env::current_exe()?).arg("--time").arg(file.path()).arg(format));
         let ours = ours.ok_or_else(|| io::Error::other(format!("{format} was not read")))?;
         println!(
-            "| {format} | {:.0} | {:.2} | {:.0} | {} |",
+            "| {format} | {:.0} | {:.2} | {:.2} | {:.0} | {} |",
             file.path().metadata()?.len() as f64 / 1e6,
             ours[0],
+            ours[2],
             ours[1] * 1024.0 / 1e6,
             pandas(file.path(), pandas_arguments).map_or("none".into(), |it| format!("{it:.2}")),
         );

@@ -1,7 +1,7 @@
-//! What the `ferrokern` command needs to read its own short lists by the same rules. It is no part
-//! of the public API, and may change in any release.
+//! What the `ferrokern` command needs to read its own short lists, and to print numbers, by the same
+//! rules. It is no part of the public API, and may change in any release.
 
-pub use crate::number::Numbers;
+pub use crate::number::{Numbers, exact};
 pub use crate::table::{is_index, locate, words};
 
 use crate::table::{self, Row};

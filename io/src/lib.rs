@@ -32,6 +32,7 @@ mod reading;
 mod source;
 mod table;
 mod text;
+mod threads;
 pub mod write;
 
 pub use array::{Array, Cells};

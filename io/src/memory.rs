@@ -38,7 +38,23 @@ pub fn grow<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
         return Ok(());
     }
     let more = more.max(list.len() / 2);
-    list.try_reserve_exact(more).map_err(|_| out_of_memory(more as f64 * size_of::<T>() as f64))
+    list.try_reserve_exact(more).map_err(|_| out_of_memory(more as f64 * size_of::<T>() as f64))?;
+    advise_huge_pages(list.as_ptr().cast(), list.capacity() * size_of::<T>());
+    Ok(())
+}
+
+/// Small pages take a tenth of a reading's time to fault in, and slow every look-up in a large table.
+pub fn advise_huge_pages(start: *const u8, bytes: usize) {
+    const PAGE: usize = 4096;
+    if bytes >= 1024 * PAGE {
+        // The first page too: a mapping that is advised in part can no longer grow without a copy.
+        let before = start.addr() % PAGE;
+        #[cfg(target_os = "linux")]
+        // SAFETY: the advice changes no byte and no protection, and a bad range only fails.
+        unsafe {
+            libc::madvise(start.wrapping_sub(before) as _, before + bytes, libc::MADV_HUGEPAGE)
+        };
+    }
 }
 
 /// Moves all of `part` to the end of `list`.

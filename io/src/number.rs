@@ -188,5 +188,5 @@ pub fn is_missing(cell: &str) -> bool {
 
 pub fn is_spreadsheet_error(text: &str) -> bool {
     const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
-    ERRORS.iter().any(|error| text.starts_with(error))
+    text.starts_with('#') && ERRORS.iter().any(|error| text.starts_with(error))
 }

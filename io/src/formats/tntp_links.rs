@@ -135,11 +135,13 @@ impl Layout {
         }
         let tail = node(line)?;
         line.literal("\t")?;
-        let (head, mut number) = (node(line)?, 0.0);
-        for _ in 2..=weight {
+        let head = node(line)?;
+        for _ in 2..weight {
             line.literal("\t")?;
-            number = line.number(Separator::Tab)?;
+            line.number(Separator::Tab)?;
         }
+        line.literal("\t")?;
+        let number = line.number(Separator::Tab)?;
         line.literal("\t")?;
         line.skip_to(b';', b'~')?;
         let _ = line.literal(";");

@@ -4,6 +4,7 @@ use super::Names;
 use crate::error::Result;
 use crate::memory::{Memory, append, collect, grow};
 use crate::reading::Direction;
+use crate::threads::Threads;
 
 #[derive(Default)]
 pub struct Arcs {
@@ -60,9 +61,11 @@ impl Arcs {
         self.values.iter_mut().for_each(|values| _ = values.remove(0));
     }
 
-    pub fn renumber(&mut self, vertex: impl Fn(u32) -> u32) {
+    pub fn renumber(&mut self, threads: Threads, vertex: impl Fn(u32) -> u32 + Sync) {
         for ends in [&mut self.tails, &mut self.heads] {
-            ends.iter_mut().for_each(|end| *end = vertex(*end));
+            threads.for_each_piece(ends, |_, ends| {
+                ends.iter_mut().for_each(|end| *end = vertex(*end))
+            });
         }
     }
 
@@ -71,7 +74,7 @@ impl Arcs {
         let vertex = |vertex| old.number(vertex).and_then(|it| new.numbered(it)).unwrap_or(0);
         if old.len() != new.len() || (0..old.len()).any(|it| vertex(it) as usize != it) {
             let vertices = collect((0..old.len()).map(vertex))?;
-            self.renumber(|vertex| vertices[vertex as usize]);
+            self.renumber(Threads::ONE, |vertex| vertices[vertex as usize]);
         }
         Ok(())
     }

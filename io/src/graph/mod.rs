@@ -2,6 +2,7 @@
 
 mod arcs;
 mod duplicates;
+mod key;
 mod names;
 mod places;
 mod roster;
@@ -10,11 +11,12 @@ mod spellings;
 
 pub(crate) use arcs::Arcs;
 pub(crate) use duplicates::find_duplicate;
+pub(crate) use key::Key;
 pub use names::Names;
 pub(crate) use names::{likeness, normalized};
 pub(crate) use roster::{Mentions, Roster};
-pub(crate) use rules::Rules;
 pub use rules::Weight;
+pub(crate) use rules::{Precision, Rules};
 
 use crate::error::Result;
 use crate::options::Format;

@@ -1,8 +1,9 @@
 //! The file's own names for its vertices.
 
 use crate::error::{Result, ensure, error, quoted};
-use crate::memory::{collect, grow, push_text};
+use crate::memory::{filled, grow, push_text};
 use crate::number::whole;
+use crate::threads::Threads;
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::BuildHasher;
@@ -102,15 +103,24 @@ impl Names {
         })
     }
 
-    pub(crate) fn words(names: impl Iterator<Item = impl AsRef<str>>) -> Result<Self> {
+    pub(crate) fn words(
+        names: impl Iterator<Item = impl AsRef<str>>,
+        threads: Threads,
+    ) -> Result<Self> {
         let (mut text, mut ends) = (String::new(), Vec::new());
         for name in names {
             push_text(&mut text, name.as_ref())?;
             grow(&mut ends, 1)?;
             ends.push(text.len());
         }
-        let entry = |vertex| hash_of(&likeness(word(&text, &ends, vertex))) << 32 | vertex as u64;
-        let mut index = collect((0..ends.len()).map(entry))?;
+        let mut index = filled(ends.len(), 0)?;
+        threads.for_each_piece(&mut index, |first, entries| {
+            let mut like = String::new();
+            for (entry, vertex) in entries.iter_mut().zip(first..) {
+                write_likeness(word(&text, &ends, vertex), &mut like);
+                *entry = hash_of(&like) << 32 | vertex as u64;
+            }
+        });
         index.sort_unstable();
         Ok(Self(Kind::Words(Words { text, ends, index })))
     }
@@ -179,12 +189,22 @@ pub fn normalized(name: &str) -> Cow<'_, str> {
 
 /// What names that are probably meant to be the same have in common.
 pub fn likeness(name: &str) -> String {
+    let mut like = String::new();
+    write_likeness(name, &mut like);
+    like
+}
+
+/// As [`likeness`], in place of what `like` held.
+fn write_likeness(name: &str, like: &mut String) {
     let name = name.trim();
-    let mut name = if name.is_ascii() {
-        name.to_ascii_lowercase()
+    if name.is_ascii() {
+        name.clone_into(like);
+        like.make_ascii_lowercase();
     } else {
-        name.nfkc().collect::<String>().to_lowercase()
-    };
-    name.truncate(name.strip_suffix('.').unwrap_or(&name).len());
-    name.parse::<i128>().map_or(name, |number| number.to_string())
+        *like = name.nfkc().collect::<String>().to_lowercase();
+    }
+    like.truncate(like.strip_suffix('.').unwrap_or(like).len());
+    if let Ok(number) = like.parse::<i128>() {
+        *like = number.to_string();
+    }
 }

@@ -1,161 +1,200 @@
 //! Gives each different spelling a place in a list.
 
+use super::Key;
 use super::names::MOST_VERTICES;
 use crate::error::{Result, ensure};
-use crate::memory::{filled, grow, push_text};
+use crate::memory::{advise_huge_pages, grow, out_of_memory, push_text};
+use bytemuck::{Pod, Zeroable};
 use foldhash::fast::RandomState;
-use std::borrow::Cow;
+use memmap2::MmapMut;
 use std::hash::BuildHasher;
 
-/// A spelling in 16 bytes, so that most compare without a pointer to follow. The last byte tells
-/// what it holds: 0 a plain number, 1 to 15 text of that length, and [`LONG`] the start and the length
-/// of text that is stored elsewhere.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Key(pub u64, pub u64);
+const KEYS_IN_BUCKET: usize = 3;
+/// A key's memory is asked for this many keys before its turn.
+const AHEAD: usize = 32;
 
-const LONG: u64 = 255;
-
-impl Key {
-    pub fn tag(self) -> u64 {
-        self.1 >> 56
-    }
-
-    pub fn long(start: usize, length: usize) -> Self {
-        Self(start as u64, LONG << 56 | length as u64)
-    }
-
-    pub fn long_text(self, store: &str) -> &str {
-        &store[self.0 as usize..][..self.1 as u32 as usize]
-    }
-
-    /// Overlapping loads of a fixed size avoid a copy of unknown length.
-    #[inline]
-    pub fn short(bytes: &[u8]) -> Self {
-        let length = bytes.len();
-        let (low, high) = match (bytes.first_chunk(), bytes.last_chunk()) {
-            (Some(&first), Some(&last)) => {
-                (u64::from_le_bytes(first), u64::from_le_bytes(last) >> 8 >> (8 * (15 - length)))
-            }
-            _ => match (bytes.first_chunk(), bytes.last_chunk()) {
-                (Some(&first), Some(&last)) => {
-                    let [first, last] = [first, last].map(|it| u64::from(u32::from_le_bytes(it)));
-                    (first | last << (8 * (length - 4)), 0)
-                }
-                _ => (bytes.iter().rfold(0, |low, &byte| low << 8 | u64::from(byte)), 0),
-            },
-        };
-        Self(low, high | (length as u64) << 56)
-    }
-
-    pub fn spelling(self, store: &str) -> Cow<'_, str> {
-        match self.tag() {
-            0 => self.0.to_string().into(),
-            LONG => self.long_text(store).into(),
-            length => {
-                let bytes = (u128::from(self.1) << 64 | u128::from(self.0)).to_le_bytes();
-                String::from_utf8_lossy(&bytes[..length as usize]).into_owned().into()
-            }
-        }
-    }
+/// One line of the cache, whose keys are compared without a branch.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Bucket {
+    keys: [Key; KEYS_IN_BUCKET],
+    places: [u32; KEYS_IN_BUCKET],
+    filled: u32,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    key: Key,
-    hash: u32,
-    /// Counted from 1; 0 is an empty slot.
-    place: u32,
+// SAFETY: it is integers, with no padding.
+unsafe impl Zeroable for Bucket {}
+// SAFETY: as above.
+unsafe impl Pod for Bucket {}
+
+impl Bucket {
+    /// The first entry whose key is wanted.
+    #[inline(always)]
+    fn find(&self, is_wanted: impl Fn(Key) -> bool) -> Option<usize> {
+        let [a, b, c] = self.keys.map(|key| u32::from(is_wanted(key)));
+        let entry = (a | b << 1 | c << 2).trailing_zeros();
+        (entry < self.filled).then_some(entry as usize)
+    }
+
+    /// Returns whether there was room.
+    fn push(&mut self, key: Key, place: u32) -> bool {
+        let entry = self.filled as usize;
+        if entry < KEYS_IN_BUCKET {
+            (self.keys[entry], self.places[entry]) = (key, place);
+            self.filled += 1;
+        }
+        entry < KEYS_IN_BUCKET
+    }
 }
 
 /// A hash table that is asked many keys at once. With a million names nearly every look-up misses
 /// the cache, and a general table would wait for each miss in turn.
 #[derive(Default)]
 pub struct Places {
-    spellings: Vec<Key>,
-    /// The text of the long spellings.
-    store: String,
-    /// A power of two of them, at most half full.
-    slots: Vec<Slot>,
+    spellings: Spellings,
+    /// A power of two of buckets, at most half full.
+    pages: Option<MmapMut>,
     hasher: RandomState,
 }
 
+#[derive(Default)]
+struct Spellings {
+    keys: Vec<Key>,
+    /// The text of the long ones.
+    store: String,
+}
+
 impl Places {
-    pub const BATCH: usize = 128;
+    pub const BATCH: usize = 1024;
 
     pub fn bytes(&self) -> usize {
-        self.store.len() + size_of_val(&self.spellings[..]) + size_of_val(&self.slots[..])
+        let Spellings { keys, store } = &self.spellings;
+        store.len() + size_of_val(&keys[..]) + size_of_val(self.buckets())
+    }
+
+    fn buckets(&self) -> &[Bucket] {
+        self.pages.as_deref().map_or(&[], bytemuck::cast_slice)
     }
 
     /// The place of each of up to [`Self::BATCH`] keys, whose long spellings lie in `store`.
     pub fn of(&mut self, keys: &[Key], store: &str) -> Result<[u32; Self::BATCH]> {
-        self.make_room()?;
-        let (mask, mut found) = (self.slots.len() - 1, [0; Self::BATCH]);
-        for (hash, &key) in found.iter_mut().zip(keys) {
-            *hash = match key.tag() {
-                LONG => self.hasher.hash_one(key.long_text(store)),
-                _ => self.hasher.hash_one(u128::from(key.1) << 64 | u128::from(key.0)),
-            } as u32;
-        }
-        // Nothing depends on these loads, so their misses overlap.
-        let touch = |sum, &hash: &u32| {
-            let at = hash as usize & mask;
-            sum ^ self.slots[at].key.0 ^ u64::from(self.slots[(at + 1) & mask].place)
+        self.make_room(keys.len())?;
+        let buckets: &mut [Bucket] =
+            self.pages.as_deref_mut().map_or(&mut [], bytemuck::cast_slice_mut);
+        let (mask, spellings) = (buckets.len().wrapping_sub(1), &mut self.spellings);
+        let (table, hasher) = (buckets.as_ptr(), self.hasher.clone());
+        let home_of = |key| {
+            let home = hash(&hasher, key) & mask;
+            prefetch(table.wrapping_add(home));
+            home as u32
         };
-        std::hint::black_box(found[..keys.len()].iter().fold(0, touch));
+        // Each is the key's first bucket until its place is found.
+        let mut found = [0; Self::BATCH];
+        found.iter_mut().zip(keys).take(AHEAD).for_each(|(home, &key)| *home = home_of(key));
 
-        for (found, &key) in found.iter_mut().zip(keys) {
-            let (hash, mut at) = (*found, *found as usize & mask);
-            *found = loop {
-                let slot = &self.slots[at];
-                if slot.place == 0 {
-                    break self.add(key, hash, at, store)?;
-                }
-                let is_same = || match key.tag() {
-                    LONG => slot.key.long_text(&self.store) == key.long_text(store),
-                    _ => slot.key.0 == key.0,
+        let keys = &keys[..keys.len().min(Self::BATCH)];
+        for (index, &key) in keys.iter().enumerate() {
+            if let Some(&later) = keys.get(index + AHEAD) {
+                found[index + AHEAD] = home_of(later);
+            }
+            if !store.is_empty()
+                && let Some(&later) = keys.get(index + AHEAD / 2)
+            {
+                spellings.prefetch_text(&buckets[found[index + AHEAD / 2] as usize], later);
+            }
+            // The first step leads to the line that the processor fetches along with the home.
+            let (home, mut step) = (found[index] as usize, 0);
+            found[index] = loop {
+                let bucket = &mut buckets[home ^ step];
+                let entry = if key.is_long() {
+                    spellings.find_long(bucket, key, store)
+                } else {
+                    bucket.find(|other| other == key)
                 };
-                if slot.hash == hash && slot.key.1 == key.1 && is_same() {
-                    break slot.place - 1;
+                if let Some(entry) = entry {
+                    break bucket.places[entry];
                 }
-                at = (at + 1) & mask;
+                if (bucket.filled as usize) < KEYS_IN_BUCKET {
+                    break spellings.add(bucket, key, store)?;
+                }
+                step += 1;
             };
         }
         Ok(found)
     }
 
-    fn add(&mut self, mut key: Key, hash: u32, at: usize, store: &str) -> Result<u32> {
-        let place = self.spellings.len();
-        ensure!(place < MOST_VERTICES, TooLarge, "the limit of {MOST_VERTICES} vertices is passed");
-        if key.tag() == LONG {
-            let text = key.long_text(store);
-            key = Key::long(self.store.len(), text.len());
-            push_text(&mut self.store, text)?;
+    fn make_room(&mut self, more: usize) -> Result<()> {
+        let needed = (2 * (self.spellings.keys.len() + more)).div_ceil(KEYS_IN_BUCKET);
+        if needed <= self.buckets().len() {
+            return Ok(());
         }
-        grow(&mut self.spellings, 1)?;
-        self.spellings.push(key);
-        self.slots[at] = Slot { key, hash, place: place as u32 + 1 };
-        Ok(place as u32)
-    }
-
-    fn make_room(&mut self) -> Result<()> {
-        let needed = 2 * (self.spellings.len() + Self::BATCH);
-        if needed > self.slots.len() {
-            let mut slots = filled(needed.next_power_of_two(), Slot::default())?;
-            let mask = slots.len() - 1;
-            for &slot in self.slots.iter().filter(|slot| slot.place != 0) {
-                let mut at = slot.hash as usize & mask;
-                while slots[at].place != 0 {
-                    at = (at + 1) & mask;
+        let count = needed.next_power_of_two();
+        let bytes = count * size_of::<Bucket>();
+        let mut pages = MmapMut::map_anon(bytes).map_err(|_| out_of_memory(bytes as f64))?;
+        advise_huge_pages(pages.as_ptr(), bytes);
+        let buckets: &mut [Bucket] = bytemuck::cast_slice_mut(&mut pages);
+        for old in self.buckets() {
+            for (&key, &place) in old.keys.iter().zip(&old.places).take(old.filled as usize) {
+                let (home, mut step) = (hash(&self.hasher, key) & (count - 1), 0);
+                while !buckets[home ^ step].push(key, place) {
+                    step += 1;
                 }
-                slots[at] = slot;
             }
-            self.slots = slots;
         }
+        self.pages = Some(pages);
         Ok(())
     }
 
     /// The spellings in the order of their places, and the text of the long ones.
     pub fn into_spellings(self) -> (Vec<Key>, String) {
-        (self.spellings, self.store)
+        (self.spellings.keys, self.spellings.store)
+    }
+}
+
+impl Spellings {
+    #[inline(always)]
+    fn prefetch_text(&self, bucket: &Bucket, key: Key) {
+        if let Some(entry) = bucket.find(|other| other.halves()[1] == key.halves()[1]) {
+            prefetch(self.store.as_ptr().wrapping_add(bucket.keys[entry].halves()[0] as usize));
+        }
+    }
+
+    #[inline(never)]
+    fn find_long(&self, bucket: &Bucket, key: Key, store: &str) -> Option<usize> {
+        bucket.keys.iter().position(|other| {
+            other.halves()[1] == key.halves()[1]
+                && other.long_text(&self.store) == key.long_text(store)
+        })
+    }
+
+    #[inline(never)]
+    fn add(&mut self, bucket: &mut Bucket, mut key: Key, store: &str) -> Result<u32> {
+        let place = self.keys.len();
+        ensure!(place < MOST_VERTICES, TooLarge, "the limit of {MOST_VERTICES} vertices is passed");
+        if key.is_long() {
+            let text = key.long_text(store);
+            key = key.moved(self.store.len());
+            push_text(&mut self.store, text)?;
+        }
+        grow(&mut self.keys, 1)?;
+        self.keys.push(key);
+        bucket.push(key, place as u32);
+        Ok(place as u32)
+    }
+}
+
+#[inline(always)]
+fn hash(hasher: &RandomState, key: Key) -> usize {
+    let [low, high] = key.halves();
+    let low = if key.is_long() { 0 } else { low };
+    hasher.hash_one(u128::from(high) << 64 | u128::from(low)) as usize
+}
+
+#[inline(always)]
+fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is a hint that faults at no address, and is part of every x86-64.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T1);
     }
 }

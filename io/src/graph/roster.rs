@@ -1,13 +1,17 @@
 //! Gathers the vertices of an edge list as they are met.
 
 use super::names::MOST_VERTICES;
-use super::places::{Key, Places};
-use super::{Arcs, Names, spellings};
+use super::places::Places;
+use super::{Arcs, Key, Names, spellings};
 use crate::error::{Result, ensure};
 use crate::memory::{Memory, collect, filled, grow};
 use crate::number::digits;
 use crate::options::Options;
 use crate::text::Spelling;
+use crate::threads::Threads;
+use foldhash::fast::RandomState;
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
 /// The ends of the edges of one block: a tail, its head, the next tail and so on.
 #[derive(Default)]
@@ -20,30 +24,39 @@ impl Mentions {
     #[inline]
     pub fn push(&mut self, spelling: &str) -> Result<()> {
         ensure!(!spelling.is_empty(), Invalid, "a vertex is missing");
-        self.push_plain(Spelling::Text(spelling));
+        ensure!(
+            spelling.len() <= Key::LONGEST,
+            TooLarge,
+            "a name is longer than the limit of 128 MiB"
+        );
+        self.push_text(spelling);
         Ok(())
     }
 
     #[inline(always)]
     pub fn push_plain(&mut self, spelling: Spelling) {
-        let spelling = match spelling {
-            Spelling::Number(number) => return self.push_number(number),
-            Spelling::Text(text) => text,
-        };
+        match spelling {
+            Spelling::Packed(key) => self.keys.push(key),
+            Spelling::Text(text) => self.push_text(text),
+        }
+    }
+
+    fn push_text(&mut self, spelling: &str) {
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         let is_plain = spelling.len() == 1 || !spelling.starts_with('0');
         if is_plain && let Some(number) = digits(spelling) {
             self.push_number(number);
         } else if spelling.len() < size_of::<Key>() {
-            self.keys.push(Key::short(spelling.as_bytes()));
+            self.keys.push(Key::short(spelling));
         } else {
-            self.keys.push(Key::long(self.store.len(), spelling.len()));
+            self.keys.push(Key::long(self.store.len(), spelling.len(), HASHER.hash_one(spelling)));
             self.store.push_str(spelling);
         }
     }
 
     #[inline]
     pub fn push_number(&mut self, number: u64) {
-        self.keys.push(Key(number, 0));
+        self.keys.push(Key::number(number));
     }
 }
 
@@ -67,9 +80,10 @@ impl Roster {
         grow(&mut arcs.tails, keys.len() / 2)?;
         grow(&mut arcs.heads, keys.len() / 2)?;
         let pairs = keys.as_chunks::<2>().0;
-        if !self.has_spellings && keys.iter().fold(0, |any, key| any | key.0 >> 32 | key.1) == 0 {
-            arcs.tails.extend(pairs.iter().map(|[tail, _]| tail.0 as u32));
-            arcs.heads.extend(pairs.iter().map(|[_, head]| head.0 as u32));
+        let beyond_u32 = |any, [low, high]: [u64; 2]| any | low >> 32 | high;
+        if !self.has_spellings && keys.iter().map(|key| key.halves()).fold(0, beyond_u32) == 0 {
+            arcs.tails.extend(pairs.iter().map(|[tail, _]| tail.halves()[0] as u32));
+            arcs.heads.extend(pairs.iter().map(|[_, head]| head.halves()[0] as u32));
         } else {
             self.spell_out(arcs)?;
             for batch in keys.chunks(Places::BATCH) {
@@ -91,7 +105,7 @@ impl Roster {
             for (tails, heads) in arcs.tails.chunks_mut(half).zip(arcs.heads.chunks_mut(half)) {
                 let ends = tails.iter_mut().zip(heads).flat_map(<[_; 2]>::from);
                 let ends: Vec<_> = ends.collect();
-                let keys: Vec<_> = ends.iter().map(|end| Key((**end).into(), 0)).collect();
+                let keys: Vec<_> = ends.iter().map(|end| Key::number((**end).into())).collect();
                 ends.into_iter()
                     .zip(self.places.of(&keys, "")?)
                     .for_each(|(end, place)| *end = place);
@@ -108,17 +122,19 @@ impl Roster {
         options: &Options,
         notes: &mut Vec<String>,
     ) -> Result<Names> {
+        let threads = Threads(options.threads);
         if !self.has_spellings {
             let largest = arcs.tails.iter().chain(&arcs.heads).copied().max().unwrap_or(0) as usize;
             if largest < MOST_VERTICES && largest / 64 <= arcs.tails.len() {
-                return rank_by_bitmap(arcs, largest);
+                return rank_by_bitmap(arcs, largest, threads);
             }
             self.spell_out(arcs)?;
         }
         let (spellings, store) = self.places.into_spellings();
-        let (names, vertices) = if spellings.iter().all(|key| key.tag() == 0) {
-            let mut sorted = collect(spellings.iter().enumerate().map(|(at, key)| (key.0, at)))?;
-            sorted.sort_unstable();
+        let (names, vertices) = if spellings.iter().all(|key| key.is_number()) {
+            let mut sorted =
+                collect(spellings.iter().enumerate().map(|(at, key)| (key.halves()[0], at)))?;
+            sorted.sort_unstable_by_key(|&(number, _)| number);
             let mut vertices = filled(sorted.len(), 0)?;
             sorted.iter().zip(0..).for_each(|(&(_, place), vertex)| vertices[place] = vertex);
             (Names::numbers(collect(sorted.iter().map(|&(number, _)| number))?), vertices)
@@ -127,14 +143,14 @@ impl Roster {
             spellings::name(spellings.len(), spelling, options, notes)?
         };
         if vertices.iter().zip(0..).any(|(&vertex, place)| vertex != place) {
-            arcs.renumber(|place| vertices[place as usize]);
+            arcs.renumber(threads, |place| vertices[place as usize]);
         }
         Ok(names)
     }
 }
 
 /// A bit for each number stays in cache where a table of vertices would not.
-fn rank_by_bitmap(arcs: &mut Arcs, largest: usize) -> Result<Names> {
+fn rank_by_bitmap(arcs: &mut Arcs, largest: usize, threads: Threads) -> Result<Names> {
     let mut words = filled(largest / 64 + 1, 0_u64)?;
     for ends in [&arcs.tails, &arcs.heads] {
         ends.iter().for_each(|&number| words[number as usize / 64] |= 1 << (number % 64));
@@ -149,9 +165,9 @@ fn rank_by_bitmap(arcs: &mut Arcs, largest: usize) -> Result<Names> {
     }
     match numbers.first() {
         Some(&first) if first as usize + numbers.len() == largest + 1 => {
-            arcs.renumber(|number| number - first as u32);
+            arcs.renumber(threads, |number| number - first as u32);
         }
-        _ => arcs.renumber(|number| {
+        _ => arcs.renumber(threads, |number| {
             let index = number as usize / 64;
             before[index] + (words[index] & ((1 << (number % 64)) - 1)).count_ones()
         }),

@@ -5,6 +5,7 @@ use crate::error::{Result, quoted};
 use crate::memory::{collect, filled};
 use crate::number::{is_missing, is_spreadsheet_error, whole};
 use crate::options::Options;
+use crate::threads::Threads;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
@@ -15,7 +16,7 @@ pub fn name<'a>(
     options: &Options,
     notes: &mut Vec<String>,
 ) -> Result<(Names, Vec<u32>)> {
-    let mut order = collect(0..count)?;
+    let (mut order, threads) = (collect(0..count)?, Threads(options.threads));
     let names = if (0..count).all(|place| spelling(place).parse::<f64>().is_ok()) {
         let value = |text: Cow<str>| (text.parse().unwrap_or(f64::NAN), whole(&text));
         let values = collect((0..count).map(|place| value(spelling(place))))?;
@@ -27,12 +28,15 @@ pub fn name<'a>(
             let is_equal = values[pair[0]].1.is_some() && values[pair[0]] == values[pair[1]];
             is_equal.then(|| floats.note_on_equal(&spelling(pair[0]), &spelling(pair[1])))?
         }));
-        Names::words(order.iter().map(|&place| floats.name(spelling(place))))?
+        Names::words(order.iter().map(|&place| floats.name(spelling(place))), threads)?
     } else {
-        Names::words((0..count).map(|place| match spelling(place) {
-            name if name.is_ascii() => name,
-            name => normalized(&name).into_owned().into(),
-        }))?
+        Names::words(
+            (0..count).map(|place| match spelling(place) {
+                name if name.is_ascii() => name,
+                name => normalized(&name).into_owned().into(),
+            }),
+            threads,
+        )?
     };
     let (names, merged) = merge(names, options.merge_similar_names, notes)?;
     if let Some(name) = names.iter().find(|name| is_missing(name) || is_spreadsheet_error(name)) {
@@ -114,7 +118,10 @@ fn merge(names: Names, merges_similar: bool, notes: &mut Vec<String>) -> Result<
     if (0..names.len()).all(|vertex| leads(&vertex)) {
         return Ok((names, leaders));
     }
-    let kept = Names::words((0..names.len()).filter(leads).map(|vertex| names.name(vertex)))?;
+    let kept = Names::words(
+        (0..names.len()).filter(leads).map(|vertex| names.name(vertex)),
+        Threads::ONE,
+    )?;
     let mut count = 0;
     for vertex in 0..leaders.len() {
         let leader = leaders[vertex] as usize;

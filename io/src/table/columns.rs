@@ -55,6 +55,14 @@ impl Columns {
             None => roles::weight(&mut columns, table, rules)?,
         };
         if options.columns.is_empty() {
+            if let Some(weight) = columns.weight.filter(|it| columns.ends.contains(it)) {
+                bail!(
+                    Ambiguous,
+                    "{} would be both the weight and an end of each edge; pick the columns with \
+                     --columns FROM,TO,WEIGHT",
+                    quoted(&columns.name(weight))
+                );
+            }
             roles::check_ends(&columns, rows)?;
         }
         Ok(columns)

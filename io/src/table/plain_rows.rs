@@ -10,6 +10,12 @@ use crate::text::{Plain, Spelling};
 type Edge<'a> = ([Spelling<'a>; 2], Option<f64>);
 
 pub enum PlainRows {
+    /// The usual order, which needs no look at what each column is for.
+    Ordered {
+        separator: Separator,
+        is_weighted: bool,
+        unused: usize,
+    },
     Separated {
         separator: Separator,
         width: usize,
@@ -29,6 +35,11 @@ impl PlainRows {
             return None;
         }
         match table.syntax {
+            Syntax::Separated(separator) if ends == [0, 1] && weight.is_none_or(|it| it == 2) => {
+                let is_weighted = weight.is_some();
+                let unused = width.checked_sub(2 + usize::from(is_weighted))?;
+                Some(Self::Ordered { separator, is_weighted, unused })
+            }
             Syntax::Separated(separator) => {
                 Some(Self::Separated { separator, width, ends, weight })
             }
@@ -40,8 +51,22 @@ impl PlainRows {
     #[inline(always)]
     pub fn read<'a>(&self, line: &mut Plain<'a>) -> Option<Edge<'a>> {
         match *self {
+            Self::Ordered { separator, is_weighted, unused } => {
+                let tail = line.cell(separator)?;
+                line.separator(separator)?;
+                let mut edge = ([tail, line.cell(separator)?], None);
+                if is_weighted {
+                    line.separator(separator)?;
+                    edge.1 = Some(line.number(separator)?);
+                }
+                for _ in 0..unused {
+                    line.separator(separator)?;
+                    line.cell(separator)?;
+                }
+                Some(edge)
+            }
             Self::Separated { separator, width, ends, weight } => {
-                let mut edge = ([Spelling::Number(0); 2], None);
+                let mut edge = ([Spelling::Text(""); 2], None);
                 for column in 0..width {
                     if column > 0 {
                         line.separator(separator)?;
@@ -61,21 +86,9 @@ impl PlainRows {
             }
             Self::Attribute(ref opening) => {
                 // Brackets and quotes mean something else here than in a table.
-                let is_word = |cell: &Spelling| match cell {
-                    Spelling::Number(_) => true,
-                    Spelling::Text(text) => {
-                        text.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_')
-                    }
-                };
-                let end = |line: &mut Plain<'a>| {
-                    line.literal("\"")
-                        .is_none()
-                        .then(|| line.cell(Separator::Blank))?
-                        .filter(is_word)
-                };
-                let tail = end(line)?;
+                let tail = line.identifier()?;
                 line.literal(" ")?;
-                let ends = [tail, end(line)?];
+                let ends = [tail, line.identifier()?];
                 if line.literal(opening).is_none() {
                     return line
                         .literal(" {}")

@@ -120,7 +120,7 @@ pub struct Body {
 impl Body {
     /// Reads each row, bare ones included, into a part, and merges the parts in order. Returns
     /// whether comments lie among the rows.
-    pub fn scan<P: Default>(
+    pub fn scan<P: Default + Send>(
         self,
         options: &Options,
         read: impl Fn(&Row, &mut Numbers, &mut P) -> Result<()> + Sync,
@@ -130,7 +130,7 @@ impl Body {
     }
 
     /// As [`Self::scan`], but before each row `take_plain` may take some itself.
-    pub fn scan_with_short_cut<P: Default>(
+    pub fn scan_with_short_cut<P: Default + Send>(
         self,
         options: &Options,
         take_plain: impl Fn(&mut Block, &mut P) + Sync,
@@ -140,9 +140,9 @@ impl Body {
         let has_comments = AtomicBool::new(false);
         let parse = |block: &mut Block, part: &mut P| {
             block.lines.skip_if_blank();
+            take_plain(block, part);
             let (mut splitter, mut row) =
                 (Splitter::new(&self.syntax, &block.lines), Row::default());
-            take_plain(block, part);
             while splitter.next(&mut block.lines, &mut row)? {
                 if !row.is_bare() {
                     block.count_entry()?;

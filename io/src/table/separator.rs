@@ -7,14 +7,10 @@ use crate::options::Separator;
 const ENOUGH: usize = 1 << 16;
 
 impl Separator {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn character(self) -> char {
-        match self {
-            Self::Comma => ',',
-            Self::Semicolon => ';',
-            Self::Tab => '\t',
-            Self::Blank => ' ',
-        }
+        // In the order of the variants. A match would jump at every cell.
+        b",;\t "[self as usize].into()
     }
 
     /// The separator that most lines have. A tie goes to the one that is rarer inside a cell.

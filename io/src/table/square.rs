@@ -9,6 +9,7 @@ use crate::graph::{Arcs, Listing, Names, Rules, normalized};
 use crate::memory::filled;
 use crate::number::Numbers;
 use crate::options::Format;
+use crate::threads::Threads;
 use crate::write::unguarded;
 use std::collections::HashSet;
 
@@ -171,7 +172,7 @@ fn distinct(names: impl Iterator<Item = (String, usize)> + Clone) -> Result<Name
         ensure!(!seen.contains(&name), Invalid @ line, "{} is named twice", quoted(&name));
         seen.insert(name);
     }
-    Names::words(names.map(|(name, _)| name))
+    Names::words(names.map(|(name, _)| name), Threads::ONE)
 }
 
 /// The vertex of each row: they may come in another order than the columns.

@@ -1,7 +1,9 @@
 //! A stream of text: a look at its start, then its header line by line, then its body in blocks.
 
+mod lanes;
 mod lines;
 mod plain;
+mod queue;
 mod scan;
 
 pub use lines::{Lines, is_filler};
@@ -147,10 +149,16 @@ impl Text {
             self.fill()?;
         }
         let lines_before = self.lines_taken;
+        self.buffer.drain(..self.start);
+        (self.start, self.end) = (0, self.end - self.start);
+        // The buffer becomes the block, so that only its unfinished line is copied.
         block.clear();
-        grow(block, self.waiting().len())?;
-        block.extend_from_slice(self.waiting());
+        grow(block, self.buffer.len() - self.end)?;
+        block.extend_from_slice(&self.buffer[self.end..]);
         self.take_waiting();
+        self.buffer.truncate(self.end);
+        std::mem::swap(&mut self.buffer, block);
+        (self.start, self.end) = (0, 0);
         Ok(lines_before)
     }
 

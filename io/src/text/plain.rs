@@ -1,18 +1,18 @@
-//! Reads the plainest lines in one pass, eight bytes at a time.
+//! Reads the plainest lines in one pass, sixteen bytes at a time.
 //!
 //! This is only a short cut. At anything unusual it gives `None`, and the format's own parser reads
 //! that line. So it never reports an error, and must accept nothing that the parser reads otherwise.
 
+use super::lanes::{LANES, Lanes};
+use crate::graph::Key;
 use crate::options::{DecimalMark, Separator};
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const HIGH_BITS: u64 = ONES * 0x80;
 /// Up to this many digits make an exact `f64`, so one division rounds a decimal rightly.
 const EXACT_DIGITS: usize = 15;
-const POWERS: [u64; 17] = {
-    let (mut powers, mut at) = ([1; 17], 1);
+const POWERS: [f64; EXACT_DIGITS] = {
+    let (mut powers, mut at) = ([1.0; EXACT_DIGITS], 1);
     while at < powers.len() {
-        powers[at] = 10 * powers[at - 1];
+        powers[at] = 10.0 * powers[at - 1];
         at += 1;
     }
     powers
@@ -21,7 +21,7 @@ const POWERS: [u64; 17] = {
 /// A vertex as a line spells it.
 #[derive(Clone, Copy)]
 pub enum Spelling<'a> {
-    Number(u64),
+    Packed(Key),
     Text(&'a str),
 }
 
@@ -32,29 +32,6 @@ pub struct Plain<'a> {
     mark: Option<DecimalMark>,
 }
 
-/// Sets the high bit of the first byte that is below `limit`, and of none before it.
-#[inline(always)]
-fn below(word: u64, limit: u8) -> u64 {
-    word.wrapping_sub(ONES * u64::from(limit)) & !word & HIGH_BITS
-}
-
-#[inline(always)]
-fn equal(word: u64, byte: u8) -> u64 {
-    below(word ^ (ONES * u64::from(byte)), 1)
-}
-
-/// The value and the number of the digits that a word starts with.
-#[inline(always)]
-fn leading_digits(word: u64) -> (u64, usize) {
-    let values = word ^ (ONES * u64::from(b'0'));
-    let others = (values | values.wrapping_add(ONES * (0x80 - 10))) & HIGH_BITS;
-    let count = others.trailing_zeros() / 8;
-    let values = values.unbounded_shl(64 - 8 * count);
-    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
-}
-
 impl<'a> Plain<'a> {
     /// A fraction is read only once the decimal mark is settled.
     pub(super) fn new(text: &'a str, at: usize, mark: Option<DecimalMark>) -> Self {
@@ -62,8 +39,17 @@ impl<'a> Plain<'a> {
     }
 
     #[inline(always)]
-    fn word(&self, at: usize) -> Option<u64> {
-        Some(u64::from_le_bytes(*self.text.as_bytes().get(at..)?.first_chunk()?))
+    fn lanes(&self, at: usize) -> Option<Lanes> {
+        let last = self.text.len().checked_sub(LANES)?;
+        if at > last {
+            return None;
+        }
+        self.text.as_bytes()[at..].first_chunk().map(Lanes::new)
+    }
+
+    #[inline(always)]
+    fn lanes_before(&self, end: usize) -> Option<Lanes> {
+        self.lanes(end.wrapping_sub(LANES))
     }
 
     #[inline(always)]
@@ -90,105 +76,137 @@ impl<'a> Plain<'a> {
     }
 
     /// Goes to the first of these two bytes, or to the end of the line.
-    #[inline]
+    #[inline(always)]
     pub fn skip_to(&mut self, a: u8, b: u8) -> Option<()> {
-        self.at += memchr::memchr3(a, b, b'\n', self.text.as_bytes().get(self.at..)?)?;
-        Some(())
-    }
-
-    #[inline(always)]
-    fn digits(&mut self) -> Option<(u64, usize)> {
-        let (mut value, mut count) = leading_digits(self.word(self.at)?);
-        if count == 8 {
-            let (rest, more) = leading_digits(self.word(self.at + 8)?);
-            (value, count) = (value * POWERS[more] + rest, count + more);
+        loop {
+            let passed = self.lanes(self.at)?.any_of([a, b, b'\n']).trailing_zeros() as usize;
+            self.at += passed;
+            if passed < LANES {
+                return Some(());
+            }
         }
-        self.at += count;
-        (1..=EXACT_DIGITS).contains(&count).then_some((value, count))
     }
 
-    /// Digits with no zero before them.
+    /// The value of the next `count` bytes, which are digits, unless there is a zero before them.
     #[inline(always)]
-    pub fn whole(&mut self) -> Option<u64> {
-        let first = self.byte()?;
-        self.digits().filter(|&(_, count)| first != b'0' || count == 1).map(|(value, _)| value)
+    fn take_whole(&mut self, count: usize) -> Option<u64> {
+        if !(1..=EXACT_DIGITS).contains(&count) || self.byte()? == b'0' && count > 1 {
+            return None;
+        }
+        let value = self.lanes_before(self.at + count)?.value_of_last(count);
+        self.at += count;
+        Some(value)
     }
 
     /// The index of a vertex that is counted from 1.
     #[inline(always)]
     pub fn vertex(&mut self, vertices: usize) -> Option<u32> {
-        let index = self.whole()?.wrapping_sub(1);
+        let count = self.lanes(self.at)?.non_digits().trailing_zeros();
+        let index = self.take_whole(count as usize)?.wrapping_sub(1);
         (index < vertices as u64).then_some(index as u32)
     }
 
     /// A finite number.
     #[inline(always)]
     pub fn number(&mut self, separator: Separator) -> Option<f64> {
-        let start = self.at;
-        self.short_number(separator).or_else(|| {
-            self.at = start;
-            self.long_number()
-        })
+        if let Some(number) = self.short_number(separator) {
+            return Some(number);
+        }
+        let (number, length) = long_number(self.text.get(self.at..)?, self.mark)?;
+        self.at += length;
+        Some(number)
     }
 
     #[inline(always)]
     fn short_number(&mut self, separator: Separator) -> Option<f64> {
-        let (whole, count) = self.digits()?;
-        let has_fraction = match (self.byte()?, self.mark) {
+        let others = self.lanes(self.at)?.non_digits();
+        let count = others.trailing_zeros() as usize;
+        let byte = |offset| self.text.as_bytes().get(self.at + offset).copied();
+        let has_fraction = match (byte(count)?, self.mark) {
             (b'.', Some(DecimalMark::Point)) => true,
             (b',', Some(DecimalMark::Comma)) => separator != Separator::Comma,
             _ => false,
         };
-        let mut number = whole as i64 as f64;
-        if has_fraction {
-            self.at += 1;
-            let (fraction, places) = self.digits().filter(|it| count + it.1 <= EXACT_DIGITS)?;
-            number =
-                (whole * POWERS[places] + fraction) as i64 as f64 / POWERS[places] as i64 as f64;
+        let length =
+            if has_fraction { (others & (others - 1)).trailing_zeros() as usize } else { count };
+        if count == 0 || length > EXACT_DIGITS || byte(length)? | 0x20 == b'e' {
+            return None;
         }
-        (self.byte()? | 0x20 != b'e').then_some(number)
-    }
-
-    fn long_number(&mut self) -> Option<f64> {
-        let has_points = self.mark == Some(DecimalMark::Point);
-        let is_part = |byte| {
-            matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'e' | b'E') || has_points && byte == b'.'
+        let digits = self.lanes_before(self.at + length)?;
+        let number = if has_fraction {
+            let places = Some(length - count - 1).filter(|&places| places > 0)?;
+            // One byte earlier, the whole part lies where it adjoins the fraction.
+            let digits = self.lanes_before(self.at + length - 1)?.with_last(places, digits);
+            digits.value_of_last(length - 1) as i64 as f64 / POWERS[places]
+        } else {
+            digits.value_of_last(length) as i64 as f64
         };
-        let rest = self.text.get(self.at..)?;
-        let length = rest.bytes().position(|byte| !is_part(byte))?;
         self.at += length;
-        rest[..length].parse().ok().filter(|number: &f64| number.is_finite()).map(|it| it + 0.0)
+        Some(number)
     }
 
     /// A cell that needs no trimming or unescaping, and cannot start a comment.
     #[inline(always)]
     pub fn cell(&mut self, separator: Separator) -> Option<Spelling<'a>> {
-        let start = self.at;
-        if let Some(number) = self.whole()
-            && self.byte().is_some_and(|next| next < b' ' || next == separator.character() as u8)
+        let lanes = self.lanes(self.at)?;
+        let count = lanes.non_digits().trailing_zeros() as usize;
+        let next = *self.text.as_bytes().get(self.at + count)?;
+        if (next < b' ' || next == separator.character() as u8)
+            && let Some(number) = self.take_whole(count)
         {
-            return Some(Spelling::Number(number));
+            return Some(Spelling::Packed(Key::number(number)));
         }
-        self.at = start;
-        let is_quoted = self.literal("\"").is_some();
-        let stop = if is_quoted { b'"' } else { separator.character() as u8 };
-        // Between blanks, a no-break space parts cells too.
-        let non_ascii = if separator == Separator::Blank { HIGH_BITS } else { 0 };
-        let start = self.at;
-        loop {
-            let word = self.word(self.at)?;
-            let stops =
-                below(word, b' ') | equal(word, stop) | equal(word | ONES, b'#') | word & non_ascii;
-            self.at += stops.trailing_zeros() as usize / 8;
-            if stops != 0 {
-                break;
-            }
+        if self.literal("\"").is_none() {
+            return self.text_cell(lanes, separator.character() as u8, separator);
         }
-        let cell = self.text.get(start..self.at)?;
-        let (first, last) = (*cell.as_bytes().first()?, *cell.as_bytes().last()?);
-        let is_plain = first.is_ascii_graphic()
-            && !matches!(first, b'%' | b'\'' | b'`')
-            && last.is_ascii_graphic();
-        (is_plain && (!is_quoted || self.literal("\"").is_some())).then_some(Spelling::Text(cell))
+        let cell = self.text_cell(self.lanes(self.at)?, b'"', separator)?;
+        self.literal("\"").map(|()| cell)
     }
+
+    /// The text up to `stop`, whose first bytes are `lanes`.
+    #[inline(always)]
+    fn text_cell(&mut self, lanes: Lanes, stop: u8, separator: Separator) -> Option<Spelling<'a>> {
+        // Between blanks, a no-break space parts cells too.
+        let is_ascii = separator == Separator::Blank;
+        let (start, mut length) = (self.at, lanes.reach(stop, is_ascii));
+        let mut more = length;
+        while more == LANES {
+            more = self.lanes(start + length)?.reach(stop, is_ascii);
+            length += more;
+        }
+        let cell = self.text.as_bytes().get(start..start + length)?;
+        let (first, last) = (*cell.first()?, *cell.last()?);
+        if !first.is_ascii_graphic()
+            || matches!(first, b'%' | b'\'' | b'`')
+            || !last.is_ascii_graphic()
+        {
+            return None;
+        }
+        self.at += length;
+        if length < LANES && lanes.non_digits().trailing_zeros() as usize != length {
+            return Some(Spelling::Packed(Key::padded(lanes.first(length), length)));
+        }
+        self.text.get(start..self.at).map(Spelling::Text)
+    }
+
+    /// A cell between blanks that has only letters, digits and underscores.
+    #[inline(always)]
+    pub fn identifier(&mut self) -> Option<Spelling<'a>> {
+        let start = self.at;
+        let cell = self.cell(Separator::Blank)?;
+        let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let is_number = matches!(cell, Spelling::Packed(key) if key.is_number());
+        (is_number || self.text.as_bytes()[start..self.at].iter().all(is_part)).then_some(cell)
+    }
+}
+
+/// The number that a text starts with, and its length.
+fn long_number(text: &str, mark: Option<DecimalMark>) -> Option<(f64, usize)> {
+    let has_points = mark == Some(DecimalMark::Point);
+    let is_part = |byte| {
+        matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'e' | b'E') || has_points && byte == b'.'
+    };
+    let length = text.bytes().position(|byte| !is_part(byte))?;
+    let number: f64 = text[..length].parse().ok()?;
+    number.is_finite().then_some((number + 0.0, length))
 }

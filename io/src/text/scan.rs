@@ -1,22 +1,21 @@
 //! Parses the body of a text on several threads, with the result that one thread would give.
 //!
-//! Each thread takes a block of lines, parses it into a part of its own, waits for the blocks before
-//! it, and merges its part. A block is parsed on a guess of what came before: the decimal mark, the
-//! number of entries, and that no quote is open. Where the guess was wrong it is parsed again.
+//! Each thread takes a block of lines and parses it into a part of its own. The parts are merged in
+//! order. A block is parsed on a guess of what came before: the decimal mark, the number of entries,
+//! and that no quote is open. Where the guess was wrong it is parsed again.
 
+use super::queue::Queue;
 use super::{Lines, MIB, Plain, Text, check_gap, is_blank, is_filler};
-use crate::error::{Error, Place, Result, bail, ensure};
+use crate::error::{Place, Result, bail, ensure};
 use crate::memory::append;
 use crate::number::Numbers;
 use crate::options::Options;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use crate::threads::{Threads, lock};
+use std::sync::Mutex;
 
 /// A block and its part stay in the second-level cache.
 const BLOCK_BYTES: usize = 1 << 18;
 const LONGEST_QUOTE: usize = 4 * MIB;
-/// Reading and merging are serial, so more threads would only wait.
-const MOST_THREADS: usize = 16;
 
 /// The number of entries that a header promises, and the header's line.
 #[derive(Clone, Copy)]
@@ -100,156 +99,110 @@ struct Input {
     blocks_taken: usize,
 }
 
+/// Lines that a block leaves, and the number of lines before them.
+type Unfinished = (Vec<u8>, usize);
+
+/// The numbers' form after a block, its entries, and what it leaves.
+type Outcome = Result<(Numbers, usize, Unfinished)>;
+
+struct Parsed<P> {
+    bytes: Vec<u8>,
+    lines_before: usize,
+    guess: Progress,
+    part: P,
+    outcome: Outcome,
+}
+
 struct Output<M> {
     merge: M,
-    blocks_merged: usize,
-    /// The lines of a row that the last block did not finish, and the number of lines before them.
-    unfinished: (Vec<u8>, usize),
+    /// The row that the last block did not finish.
+    unfinished: Unfinished,
     bytes_since_entry: usize,
 }
 
-struct Scan<F, M> {
+struct Scan<F, M, P> {
     parse: F,
     promise: Option<Promise>,
     input: Mutex<Input>,
     progress: Mutex<Progress>,
+    queue: Queue<Result<Parsed<P>>>,
     output: Mutex<Output<M>>,
-    turn: Condvar,
-    failure: Mutex<Option<Error>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The memory of merged blocks, to be used again.
+    spare: Mutex<Vec<(Vec<u8>, P)>>,
 }
 
 /// Calls `parse` on blocks in any order, and `merge` on their parts in the order of the text.
 /// `merge` must leave the part empty.
-pub fn scan<P: Default>(
+pub fn scan<P: Default + Send>(
     text: Text,
     options: &Options,
     promise: Option<Promise>,
     parse: impl Fn(&mut Block, &mut P) -> Result<()> + Sync,
     merge: impl FnMut(&mut P) -> Result<()> + Send,
 ) -> Result<()> {
-    let unfinished = (Vec::new(), 0);
     let scan = Scan {
         parse,
         promise,
         input: Mutex::new(Input { text, blocks_taken: 0 }),
         progress: Mutex::new(Progress { numbers: Numbers::new(options.decimal), entries: 0 }),
-        output: Mutex::new(Output { merge, blocks_merged: 0, unfinished, bytes_since_entry: 0 }),
-        turn: Condvar::new(),
-        failure: Mutex::new(None),
-    };
-    let work = || {
-        let (mut bytes, mut part) = (Vec::new(), P::default());
-        while scan.step(&mut bytes, &mut part) {}
+        queue: Queue::new(),
+        output: Mutex::new(Output { merge, unfinished: (Vec::new(), 0), bytes_since_entry: 0 }),
+        spare: Mutex::default(),
     };
     // A small file starts no thread, and the first block of a large one settles the guesses.
-    if scan.step(&mut Vec::new(), &mut P::default()) {
-        let threads = match options.threads {
-            0 => thread::available_parallelism().map_or(1, usize::from),
-            chosen => chosen,
-        };
-        thread::scope(|scope| {
-            for _ in 1..threads.min(MOST_THREADS) {
-                // Where no thread can start, this one does all the work.
-                let _ = thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
-        });
+    if scan.step() {
+        Threads(options.threads).run(|| scan.queue.feed(|| scan.step()));
     }
     scan.finish()
 }
 
-/// Passes the turn on when dropped, so that not even a panic leaves other threads waiting.
-struct Turn<'a, M> {
-    output: &'a Mutex<Output<M>>,
-    changed: &'a Condvar,
-    block: usize,
-}
-
-impl<M> Turn<'_, M> {
-    fn wait(&self) -> MutexGuard<'_, Output<M>> {
-        let is_early = |output: &mut Output<M>| output.blocks_merged < self.block;
-        let mut output = lock(self.output);
-        while is_early(&mut output) {
-            output = self.changed.wait(output).unwrap_or_else(PoisonError::into_inner);
-        }
-        output
-    }
-}
-
-impl<M> Drop for Turn<'_, M> {
-    fn drop(&mut self) {
-        self.wait().blocks_merged += 1;
-        self.changed.notify_all();
-    }
-}
-
-impl<F, M> Scan<F, M> {
-    /// Reads, parses and merges one block. Returns whether there may be more.
-    fn step<P: Default>(&self, bytes: &mut Vec<u8>, part: &mut P) -> bool
-    where
-        F: Fn(&mut Block, &mut P) -> Result<()>,
-        M: FnMut(&mut P) -> Result<()>,
-    {
+impl<F, M, P> Scan<F, M, P>
+where
+    F: Fn(&mut Block, &mut P) -> Result<()>,
+    M: FnMut(&mut P) -> Result<()>,
+    P: Default,
+{
+    /// Reads and parses one block, and merges all whose turn has come. Returns whether there may be
+    /// more.
+    fn step(&self) -> bool {
+        let (mut bytes, mut part) = lock(&self.spare).pop().unwrap_or_default();
         let mut input = lock(&self.input);
-        if lock(&self.failure).is_some() {
-            return false;
-        }
-        let taken = input.text.take_block(BLOCK_BYTES, bytes);
+        let taken = input.text.take_block(BLOCK_BYTES, &mut bytes);
         input.text.has_ended |= taken.is_err();
-        let has_more = !input.text.has_ended;
-        let turn = Turn { output: &self.output, changed: &self.turn, block: input.blocks_taken };
+        let (has_more, turn, size) = (!input.text.has_ended, input.blocks_taken, bytes.len());
         input.blocks_taken += 1;
         drop(input);
 
-        let outcome = taken.and_then(|before| self.parse_and_merge(bytes, before, part, &turn));
-        if let Err(error) = outcome {
-            let _in_order = turn.wait();
-            lock(&self.failure).get_or_insert(error);
-            return false;
-        }
-        has_more
+        let parsed = taken.map(|lines_before| {
+            let guess = *lock(&self.progress);
+            let outcome = self.parse(&bytes, lines_before, guess, &mut part);
+            Parsed { bytes, lines_before, guess, part, outcome }
+        });
+        self.queue.add(turn, size, parsed, |parsed| self.merge(parsed?)) && has_more
     }
 
-    fn parse_and_merge<P: Default>(
-        &self,
-        bytes: &mut Vec<u8>,
-        lines_before: usize,
-        part: &mut P,
-        turn: &Turn<M>,
-    ) -> Result<()>
-    where
-        F: Fn(&mut Block, &mut P) -> Result<()>,
-        M: FnMut(&mut P) -> Result<()>,
-    {
-        let parse = |bytes: &[u8], lines_before, Progress { numbers, entries }, part: &mut P| {
-            let lines = Lines::new(bytes, lines_before);
-            let mut block = Block { lines, numbers, entries, promise: self.promise };
-            (self.parse)(&mut block, part)?;
-            let left = (block.lines.rest().to_vec(), block.lines.number());
-            Ok((block.numbers, block.entries - entries, left))
-        };
-        let guess = *lock(&self.progress);
-        let mut outcome: Result<_> = parse(bytes, lines_before, guess, part);
+    fn parse(&self, bytes: &[u8], lines_before: usize, start: Progress, part: &mut P) -> Outcome {
+        let (lines, Progress { numbers, entries }) = (Lines::new(bytes, lines_before), start);
+        let mut block = Block { lines, numbers, entries, promise: self.promise };
+        (self.parse)(&mut block, part)?;
+        let left = (block.lines.rest().to_vec(), block.lines.number());
+        Ok((block.numbers, block.entries - entries, left))
+    }
 
-        let mut output = turn.wait();
-        if lock(&self.failure).is_some() {
-            return Ok(());
-        }
+    fn merge(&self, parsed: Parsed<P>) -> Result<()> {
+        let Parsed { mut bytes, lines_before, guess, mut part, mut outcome } = parsed;
+        let mut output = lock(&self.output);
         let truth = *lock(&self.progress);
         let fits = |entries| self.promise.is_none_or(|it| truth.entries + entries <= it.entries);
         let (mut joined, before) = std::mem::take(&mut output.unfinished);
         let size = bytes.len();
         if !joined.is_empty() {
-            append(&mut joined, bytes)?;
-            *part = P::default();
-            outcome = parse(&joined, before, truth, part);
+            append(&mut joined, &mut bytes)?;
+            part = P::default();
+            outcome = self.parse(&joined, before, truth, &mut part);
         } else if guess.numbers != truth.numbers || !outcome.as_ref().is_ok_and(|it| fits(it.1)) {
-            *part = P::default();
-            outcome = parse(bytes, lines_before, truth, part);
+            part = P::default();
+            outcome = self.parse(&bytes, lines_before, truth, &mut part);
         }
         let (numbers, entries, unfinished) = outcome?;
         ensure!(
@@ -262,11 +215,13 @@ impl<F, M> Scan<F, M> {
         check_gap(output.bytes_since_entry).on_line(unfinished.1)?;
         output.unfinished = unfinished;
         *lock(&self.progress) = Progress { numbers, entries: truth.entries + entries };
-        (output.merge)(part)
+        (output.merge)(&mut part)?;
+        lock(&self.spare).push((bytes, part));
+        Ok(())
     }
 
     fn finish(self) -> Result<()> {
-        lock(&self.failure).take().map_or(Ok(()), Err)?;
+        self.queue.outcome()?;
         let (unfinished, lines_before) = &lock(&self.output).unfinished;
         ensure!(is_blank(unfinished), Invalid @ lines_before + 1, "a quote is never closed");
         let found = lock(&self.progress).entries;

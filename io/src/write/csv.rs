@@ -1,32 +1,27 @@
 //! Comma-separated text whose names stay text in a spreadsheet.
 
-use crate::error::{Error, Result};
-use crate::graph::Weight;
+use crate::error::Result;
+use crate::graph::{Precision, Weight};
 use crate::number::write_exact;
-use std::io::{self, Write};
+use std::io::{BufWriter, Write};
 
 /// Writes rows of names and numbers.
 ///
 /// A name that a spreadsheet would run or convert, such as `=A1` or `007`, gets an apostrophe before
 /// it, which the readers take off again.
 pub struct Csv<W: Write> {
-    writer: csv::Writer<W>,
+    out: BufWriter<W>,
+    /// Only names pass through it: a number needs no quotes, and there are many.
+    quoting: csv_core::Writer,
     text: String,
-}
-
-fn failure(error: csv::Error) -> Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error.into(),
-        other => io::Error::other(format!("{other:?}")).into(),
-    }
 }
 
 impl<W: Write> Csv<W> {
     /// Starts an empty file.
     pub fn new(out: W) -> Self {
         // A quote keeps a row whose name holds # from being read as a comment.
-        let writer = csv::WriterBuilder::new().comment(Some(b'#')).flexible(true).from_writer(out);
-        Self { writer, text: String::new() }
+        let quoting = csv_core::WriterBuilder::new().comment(Some(b'#')).build();
+        Self { out: BufWriter::new(out), quoting, text: String::new() }
     }
 
     /// Writes a row of names alone, such as a header.
@@ -41,34 +36,49 @@ impl<W: Write> Csv<W> {
         names: impl IntoIterator<Item = impl AsRef<str>>,
         numbers: &[T],
     ) -> Result<()> {
+        let (mut cells, mut is_blank) = (0, numbers.is_empty());
         for name in names {
-            self.text.clear();
-            self.text.extend(needs_guard(name.as_ref()).then_some('\''));
-            self.text.push_str(name.as_ref());
-            self.writer.write_field(&self.text).map_err(failure)?;
+            if cells > 0 {
+                self.out.write_all(b",")?;
+            }
+            self.name(name.as_ref())?;
+            is_blank &= cells == 0 && name.as_ref().is_empty();
+            cells += 1;
         }
         let mut digits = zmij::Buffer::new();
         for &number in numbers {
-            let text = match number.widened() {
-                f64::INFINITY => "Inf",
-                // Several times as fast, and with no exponent in this range either.
-                wide if size_of::<T>() == size_of::<f64>() && (1e-4..1e15).contains(&wide) => {
-                    let text = digits.format_finite(wide);
-                    text.strip_suffix(".0").unwrap_or(text)
-                }
+            // Several times as fast as the standard library, and the same in these ranges.
+            let text = match (number.widened(), T::PRECISION) {
+                (f64::INFINITY, _) => "Inf",
+                (wide @ 1e-3..1e7, Precision::F32) => digits.format_finite(wide as f32),
+                (wide @ 1e-4..1e15, Precision::F64 | Precision::I32) => digits.format_finite(wide),
                 _ => {
                     write_exact(number, &mut self.text);
                     &self.text
                 }
             };
-            self.writer.write_field(text).map_err(failure)?;
+            if cells > 0 {
+                self.out.write_all(b",")?;
+            }
+            self.out.write_all(text.strip_suffix(".0").unwrap_or(text).as_bytes())?;
+            cells += 1;
         }
-        self.writer.write_record(None::<&str>).map_err(failure)
+        // An empty line would be no row.
+        Ok(self.out.write_all(if is_blank { b"\"\"\n" } else { b"\n" })?)
+    }
+
+    fn name(&mut self, name: &str) -> Result<()> {
+        let guard = if needs_guard(name) { "'" } else { "" };
+        if self.quoting.should_quote(name.as_bytes()) {
+            return Ok(write!(self.out, "\"{guard}{}\"", name.replace('"', "\"\""))?);
+        }
+        self.out.write_all(guard.as_bytes())?;
+        Ok(self.out.write_all(name.as_bytes())?)
     }
 
     /// Writes what is still buffered.
     pub fn finish(mut self) -> Result<()> {
-        Ok(self.writer.flush()?)
+        Ok(self.out.flush()?)
     }
 }
 

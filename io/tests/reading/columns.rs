@@ -98,6 +98,13 @@ fn the_reading_names_the_columns_taken_and_left_out() {
 }
 
 #[test]
+fn a_chosen_weight_is_not_also_taken_for_an_end() {
+    let file = "minutes,a,b\n2,7,8\n5,8,9\n3,9,7\n4,7,6\n";
+    fails(read(file, |it| it.weight = Some("minutes".into())), &["\"minutes\"", "--columns"]);
+    assert_eq!(arcs_with(file, |it| it.columns = strings("a,b,minutes")), WEIGHTED);
+}
+
+#[test]
 fn an_error_carries_its_file_line_and_column() {
     let error = refused("from,to,km\na,b,1\nb,c,far\n", &[]);
     assert_eq!((error.file(), error.line(), error.column()), (Some("file"), Some(3), Some(3)));

@@ -123,6 +123,42 @@ proptest! {
         prop_assert_eq!(outcome("\n"), outcome(" \n"));
     }
 
+    /// Names are told apart, and numbers rounded, wherever they end within the bytes read at once.
+    #[test]
+    fn plain_cells_of_every_length(
+        names in vec("[1-9][0-9]{0,17}|[a-c][a-c0-9 é]{0,34}[a-c]", 30),
+        rows in vec((0..30_usize, 0..30_usize, "[0-9]{1,17}(\\.[0-9]{1,17})?"), 1..80),
+        quote in select(&["", "\""][..]),
+    ) {
+        let mut file = "from,to,weight\na,b,0.5\n".to_owned();
+        for (tail, head, weight) in &rows {
+            file += &format!("{quote}{}{quote},{},{weight}\n", names[*tail], names[*head]);
+        }
+        let graph = read(file, |_| ())?;
+        for ((tail, head, weight), arc) in rows.iter().zip(1..) {
+            prop_assert_eq!(graph.names().find(&names[*tail])?, graph.tails()[arc]);
+            prop_assert_eq!(graph.names().find(&names[*head])?, graph.heads()[arc]);
+            prop_assert_eq!(graph.weights()[arc], weight.parse::<f64>()?);
+        }
+    }
+
+    #[test]
+    fn narrow_numbers_print_in_their_shortest_form(float in 0.0..2e7_f32, scale in 0..12, whole in ..i32::MAX) {
+        let float = float / 10_f32.powi(scale);
+        let mut file = Vec::new();
+        let mut csv = Csv::new(&mut file);
+        csv.row([""; 0], &[float])?;
+        csv.row([""], &[whole])?;
+        csv.names([""])?;
+        csv.finish()?;
+        let file = String::from_utf8(file)?;
+        let (printed, rest) = file.split_once('\n').unwrap();
+        let expected = format!("{float:?}");
+        prop_assert_eq!(printed.parse::<f32>()?, float);
+        prop_assert_eq!(printed.len(), expected.trim_end_matches(".0").len());
+        prop_assert_eq!(rest, format!(",{whole}\n\"\"\n"));
+    }
+
     #[test]
     fn a_list_with_any_names(arcs in arcs(), names in names(VERTICES as usize + 1)) {
         let mut file = Vec::new();
