@@ -1,7 +1,8 @@
 //! What is printed. Text from a file passes through here, so that it cannot drive the terminal.
 
 use ferrokern::Report;
-use std::fmt::{Debug, Display};
+pub use ferrokern_io::cells::exact;
+use std::fmt::Display;
 use std::io::{self, Write};
 
 /// Control characters, and the marks that reorder or break the text around them.
@@ -56,13 +57,6 @@ pub fn quoted(text: &str) -> String {
         Some((end, _)) => format!("\"{}...\"", &text[..end]),
         None => format!("\"{text}\""),
     }
-}
-
-/// The shortest text that reads back as the same number.
-pub fn exact(number: impl Debug) -> String {
-    let mut text = format!("{number:?}");
-    text.truncate(text.strip_suffix(".0").unwrap_or(&text).len());
-    text.replace("inf", "Inf")
 }
 
 /// A number for people: 14 digits hide the rounding of a sum such as 0.1 + 0.2.

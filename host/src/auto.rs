@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// One CPU thread's time for a relaxation and for a cell, with 4-byte weights.
 const CPU_RELAXATION_SECONDS: f64 = 1.0 / 25e9;
 const CPU_CELL_SECONDS: f64 = 2e-9;
+/// Waking the other threads, and waiting for the last.
+const CPU_SHARING_SECONDS: f64 = 0.3e-3;
 /// The vertices that a graph needs for each CPU thread that it keeps busy.
 const VERTICES_PER_THREAD: f64 = 220.0;
 /// The cells of a product that keep one CPU thread busy, and one multiprocessor.
@@ -63,9 +65,13 @@ pub struct Work {
 impl Work {
     pub fn of_solve(graphs: &Graphs) -> Self {
         let (count, n) = (graphs.count as f64, graphs.n as f64);
+        let relaxations = match graphs.is_ragged() {
+            true => (0..graphs.count).map(|graph| (graphs.size(graph) as f64).powi(3)).sum(),
+            false => count * n.powi(3),
+        };
         Self {
             scalar: graphs.matrix.scalar,
-            relaxations: count * n.powi(3),
+            relaxations,
             cells: graphs.matrix.len(),
             threads: count * (n / VERTICES_PER_THREAD).max(1.0),
             multiprocessors: f64::INFINITY,
@@ -91,8 +97,8 @@ impl Work {
     fn saving(&self, threads: usize, gpu: Speed) -> f64 {
         let (size, is_f64) = (self.scalar.size(), self.scalar == Scalar::F64);
         let cpu_relaxing = self.relaxations * size as f64 / 4.0 * CPU_RELAXATION_SECONDS;
-        let cpu = (cpu_relaxing + self.cells as f64 * CPU_CELL_SECONDS)
-            / self.threads.min(threads as f64);
+        let alone = cpu_relaxing + self.cells as f64 * CPU_CELL_SECONDS;
+        let cpu = alone.min(CPU_SHARING_SECONDS + alone / self.threads.min(threads as f64));
 
         let ticks =
             self.multiprocessors.min(gpu.multiprocessors.into()) * f64::from(gpu.clock_khz) * 1e3;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::host_copy::{HostMatrix, copy_transposed};
 use crate::mean::{MeanOptions, Over, WeightedMean};
 use crate::method::Method;
-use crate::paths::{BatchReport, Graphs, PathOptions, Product};
+use crate::paths::{BatchReport, Graphs, PathOptions, Product, Ragged};
 use crate::raw::{Addition, RawMatrix};
 use crate::settings::ContextBuilder;
 use crate::view::{MatMut, MatRef, Oriented};
@@ -53,6 +53,11 @@ impl Context {
     /// The number of the GPU that it uses or would use, in the driver's order.
     pub fn device_ordinal(&self) -> usize {
         self.0.settings.device
+    }
+
+    /// The most bytes of working memory that it takes on the GPU, if it has a limit.
+    pub fn device_memory_limit(&self) -> Option<usize> {
+        self.0.settings.device_memory
     }
 
     /// Opens the GPU for calls on device memory, whatever the back end, or says why it cannot.
@@ -231,6 +236,26 @@ impl Context {
         self.solve(Graphs::batch(RawMatrix::of_slice(&raw mut *matrices), count, n)?, options)
     }
 
+    /// As [`Self::floyd_warshall_batch`], for graphs of any sizes. Each follows the last with no
+    /// padding, and so do their predecessors.
+    ///
+    /// ```
+    /// use ferrokern::{Context, PathOptions};
+    ///
+    /// let mut graphs = [0, 1, 9, 9, 0, 1, 1, 9, 0, /* and */ 0, 5, 7, 0];
+    /// let batch = Context::new()?.floyd_warshall_ragged(&[3, 2], &mut graphs, PathOptions::new())?;
+    /// assert_eq!((batch.failures().len(), graphs[2]), (0, 2));
+    /// # Ok::<(), ferrokern::Error>(())
+    /// ```
+    pub fn floyd_warshall_ragged<T: Weight>(
+        &self,
+        sizes: &[usize],
+        matrices: &mut [T],
+        options: PathOptions<'_>,
+    ) -> Result<BatchReport> {
+        self.solve(Ragged::new(sizes)?.graphs(RawMatrix::of_slice(&raw mut *matrices))?, options)
+    }
+
     /// The most bytes of host memory that solving one row-major graph of `n` vertices takes here,
     /// beyond the caller's own matrix and predecessors. It holds for any weights, and with a
     /// progress callback. Most graphs need less.
@@ -242,7 +267,14 @@ impl Context {
     /// # Ok::<(), ferrokern::Error>(())
     /// ```
     pub fn floyd_warshall_memory<T: Weight>(&self, n: usize, predecessors: bool) -> u64 {
-        self.0.solve_bytes(T::SCALAR, n, predecessors)
+        self.0.solve_bytes(T::SCALAR, n, predecessors, false)
+    }
+
+    /// As [`Self::floyd_warshall_memory`], for distances alone with
+    /// [`PathOptions::overwrite_on_error`]: under a tenth of a large matrix. The CPU needs more if
+    /// the rows are padded, or the weights so huge that a sum may overflow.
+    pub fn floyd_warshall_memory_overwriting<T: Weight>(&self, n: usize) -> u64 {
+        self.0.solve_bytes(T::SCALAR, n, false, true)
     }
 
     fn solve_single(&self, matrix: Oriented, options: PathOptions<'_>) -> Result<Report> {

@@ -3,7 +3,7 @@
 #[cfg(feature = "cuda")]
 use crate::auto::Work;
 use crate::backend::{Backend, Report};
-use crate::cpu;
+use crate::cpu::{self, Manner};
 #[cfg(feature = "cuda")]
 use crate::cuda::{Device, offload};
 use crate::element::Scalar;
@@ -44,8 +44,8 @@ impl Dispatcher {
         if let Some(device) = self.device.get() {
             return device.renewed();
         }
-        let Settings { device, portable_ptx, .. } = self.settings;
-        let device = Device::open(device, portable_ptx, self.threads.clone())?;
+        let Settings { device, portable_ptx, device_memory, .. } = self.settings;
+        let device = Device::open(device, portable_ptx, device_memory, self.threads.clone())?;
         Ok(self.device.get_or_init(|| device))
     }
 
@@ -109,39 +109,97 @@ impl Dispatcher {
             options.progress.report(1.0)?;
             return Ok((if forced { Report::GPU } else { Report::cpu(None) }, Vec::new()));
         }
-        let PathOptions { mut predecessors, mut progress, .. } = options;
         #[cfg(not(feature = "cuda"))]
         let fallback = None;
         #[cfg(feature = "cuda")]
+        let mut is_spoilt = false;
+        #[cfg(feature = "cuda")]
         // SAFETY: the caller's promise.
         let fallback = match self.try_gpu(Work::of_solve(&graphs), |device| unsafe {
-            offload::floyd_warshall(device, graphs, predecessors.as_deref_mut(), &mut progress)
+            self.solve_on_gpu(device, graphs, &mut options, &mut is_spoilt)
         })? {
             Break(failures) => return Ok((Report::GPU, failures)),
+            Continue(Some(error)) if is_spoilt => return Err(error),
             Continue(fallback) => fallback,
         };
+        let PathOptions { predecessors, mut progress, may_overwrite, .. } = options;
+        let manner = Manner { may_overwrite, relaxer: None };
         // SAFETY: the caller's promise.
         let failures = unsafe {
-            cpu::floyd_warshall(&self.threads, graphs, predecessors.take(), &mut progress)
+            cpu::floyd_warshall(&self.threads, graphs, predecessors, manner, &mut progress)
         }?;
         Ok((Report::cpu(fallback), failures))
     }
 
+    /// A graph that does not fit takes the CPU's steps, with its cubic part streamed through the
+    /// GPU. `is_spoilt` is set once a failure would lose the weights.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::solve`], and the graphs are not empty.
+    #[cfg(feature = "cuda")]
+    unsafe fn solve_on_gpu(
+        &self,
+        device: &Device,
+        graphs: Graphs,
+        options: &mut PathOptions<'_>,
+        is_spoilt: &mut bool,
+    ) -> Result<Vec<Failure>> {
+        // SAFETY: the caller's promise.
+        match unsafe { offload::floyd_warshall(device, graphs, options, is_spoilt) } {
+            Err(error)
+                if error.kind() == ErrorKind::OutOfMemory
+                    && graphs.count == 1
+                    && !*is_spoilt
+                    && offload::can_stream(device, graphs.n) => {}
+            whole => return whole,
+        }
+        let PathOptions { predecessors, progress, may_overwrite, .. } = options;
+        *is_spoilt = *may_overwrite;
+        // SAFETY: the CPU lends its working cells.
+        let relaxer: cpu::Relaxer = &|cells, is_signed, advance| unsafe {
+            offload::relax_streamed(device, cells, is_signed, advance)
+        };
+        let manner = Manner { may_overwrite: *may_overwrite, relaxer: Some(relaxer) };
+        // SAFETY: the caller's promise.
+        unsafe {
+            cpu::floyd_warshall(
+                &self.threads,
+                graphs,
+                predecessors.as_deref_mut(),
+                manner,
+                progress,
+            )
+        }
+    }
+
     /// The most host memory that the solve of one graph allocates.
-    pub fn solve_bytes(&self, scalar: Scalar, n: usize, predecessors: bool) -> u64 {
+    pub fn solve_bytes(
+        &self,
+        scalar: Scalar,
+        n: usize,
+        predecessors: bool,
+        may_overwrite: bool,
+    ) -> u64 {
         // No memory holds a larger graph, and below this no count of its bytes overflows.
         if n > 1 << (usize::BITS / 2 - 4) {
             return u64::MAX;
         }
-        let on_cpu = cpu::solve_bytes(&self.threads, n, predecessors);
+        let on_cpu = match may_overwrite {
+            true => cpu::overwriting_solve_bytes(n),
+            false => cpu::solve_bytes(&self.threads, n, predecessors),
+        };
         #[cfg(not(feature = "cuda"))]
         let (on_gpu, _) = (0, scalar);
         #[cfg(feature = "cuda")]
-        let on_gpu = offload::solve_bytes(&self.threads, scalar, n, predecessors);
+        let on_gpu = offload::solve_bytes(&self.threads, scalar, n, predecessors, may_overwrite);
+        // A matrix that is streamed takes the CPU's memory, and the buffers of the copies.
+        #[cfg(feature = "cuda")]
+        let on_gpu =
+            on_gpu.max(on_cpu + offload::solve_bytes(&self.threads, scalar, n, false, true));
         let bytes = match self.settings.backend {
             Backend::Cpu => on_cpu,
-            Backend::Cuda => on_gpu,
-            Backend::Auto => on_cpu.max(on_gpu),
+            Backend::Cuda | Backend::Auto => on_cpu.max(on_gpu),
         };
         bytes as u64
     }

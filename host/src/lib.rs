@@ -28,8 +28,8 @@
 mod auto;
 mod backend;
 mod context;
-
 mod cpu;
+mod crew;
 #[cfg(feature = "cuda")]
 pub mod cuda;
 mod dispatch;
@@ -39,6 +39,7 @@ mod host_copy;
 mod mean;
 mod method;
 mod network;
+mod pages;
 mod paths;
 mod queries;
 mod raw;

@@ -122,7 +122,6 @@ impl RawMatrix {
     }
 
     /// A dense matrix as one row.
-    #[cfg(feature = "cuda")]
     pub fn flat(&self) -> Self {
         Self { rows: 1, cols: self.len(), pitch: self.dense_bytes(), ..*self }
     }

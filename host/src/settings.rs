@@ -19,6 +19,7 @@ pub struct ContextBuilder {
     device: Option<usize>,
     threads: Option<usize>,
     portable_ptx: Option<bool>,
+    device_memory: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -28,6 +29,7 @@ pub(crate) struct Settings {
     pub device: usize,
     pub threads: usize,
     pub portable_ptx: bool,
+    pub device_memory: Option<usize>,
 }
 
 impl ContextBuilder {
@@ -52,6 +54,14 @@ impl ContextBuilder {
         self
     }
 
+    /// The most bytes that the context's calls take on the GPU together, beyond the caller's own
+    /// buffers. A matrix in host memory that needs more is streamed through the GPU in blocks.
+    /// The default, 0, is the environment variable `FERROKERN_DEVICE_MEMORY`, or else no limit.
+    pub fn device_memory_limit(mut self, bytes: usize) -> Self {
+        self.device_memory = (bytes > 0).then_some(bytes);
+        self
+    }
+
     /// Uses the portable PTX even on a GPU that has a tuned build. The default is to do so if the
     /// environment variable `FERROKERN_PTX` is `portable`.
     pub fn portable_ptx(mut self, portable: bool) -> Self {
@@ -69,7 +79,9 @@ impl ContextBuilder {
         })?;
         let device = setting(self.device, "FERROKERN_DEVICE", whole_number)?;
         let threads = setting(self.threads, "FERROKERN_THREADS", whole_number)?;
-        Ok(Settings { backend, device, threads, portable_ptx })
+        let bytes = setting(self.device_memory, "FERROKERN_DEVICE_MEMORY", whole_number)?;
+        let device_memory = (bytes > 0).then_some(bytes);
+        Ok(Settings { backend, device, threads, portable_ptx, device_memory })
     }
 }
 

@@ -39,6 +39,22 @@ impl Threads {
         }
     }
 
+    /// Does `own` on this thread, and `other` on one of the pool's meanwhile, if there is a pool.
+    #[cfg(feature = "cuda")]
+    pub fn beside<A, B: Send>(
+        &self,
+        own: impl FnOnce() -> A,
+        other: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let Some(pool) = self.pool() else { return (own(), other()) };
+        let mut second = None;
+        let first = pool.in_place_scope(|scope| {
+            scope.spawn(|_| second = Some(other()));
+            own()
+        });
+        (first, second.expect("a scope waits for its tasks"))
+    }
+
     /// `None` if the system starts no more threads. The calling thread then does the work.
     pub fn pool(&self) -> Option<&ThreadPool> {
         let process = std::process::id();

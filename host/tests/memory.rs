@@ -33,7 +33,9 @@ unsafe impl GlobalAlloc for Counting {
 fn the_worst_graph_takes_what_is_estimated() {
     let (context, n) = (Context::builder().backend(Backend::Cpu).threads(1).build().unwrap(), 300);
     // Every arc is a shortest path, and they are large enough to need wide cells.
-    let weights: Vec<i32> = (0..n * n).map(|cell| (cell / n - cell % n) * 1000).collect();
+    let mut weights: Vec<i32> = (0..n * n).map(|cell| (cell / n - cell % n) * 1000).collect();
+    // If no path needed two arcs, none would be listed.
+    weights[1] = i32::MAX;
     let n = n as usize;
     for with_predecessors in [false, true] {
         let (mut cells, mut predecessors) = (weights.clone(), vec![0; n * n]);
@@ -48,5 +50,19 @@ fn the_worst_graph_takes_what_is_estimated() {
         let estimate = context.floyd_warshall_memory::<i32>(n, with_predecessors);
         assert!(taken <= estimate && estimate - taken < estimate / 50, "{taken} of {estimate}");
     }
+
+    let n = 2100;
+    let mut cells: Vec<f64> = (0..n * n).map(|cell| (cell % 1009) as f64 + 0.5).collect();
+    let before = LIVE.load(Relaxed);
+    PEAK.store(before, Relaxed);
+    let options =
+        PathOptions::new().overwrite_on_error(true).progress(|_| ControlFlow::Continue(()));
+    context.floyd_warshall_with(MatMut::new(&mut cells, n, n).unwrap(), options).unwrap();
+    let (taken, estimate) =
+        (PEAK.load(Relaxed) - before, context.floyd_warshall_memory_overwriting::<f64>(n));
+    assert!(
+        taken as u64 <= estimate && estimate < size_of_val(&*cells) as u64 / 7,
+        "{taken} of {estimate}"
+    );
     assert_eq!(context.floyd_warshall_memory::<f64>(usize::MAX, true), u64::MAX);
 }

@@ -10,6 +10,8 @@ pub trait Kernel {
     const SHARED_BYTES: u32 = 0;
     /// The cap on registers a thread, which decides how many blocks share a multiprocessor.
     const REGISTERS: u32;
+    /// Whether a launch may have fewer warps and less shared memory, as `Params` says.
+    const MAY_SHRINK: bool = false;
 
     /// # Safety
     ///
@@ -41,6 +43,11 @@ impl<Params> Handle<Params> {
         let (threads, shared_bytes, registers) = (K::THREADS, K::SHARED_BYTES, K::REGISTERS);
         Self { spec: Spec { name, index, threads, shared_bytes, registers }, params: PhantomData }
     }
+
+    /// For a kernel that [may shrink](Kernel::MAY_SHRINK).
+    pub const fn shrunk(self, threads: u32, shared_bytes: u32) -> Self {
+        Self { spec: Spec { threads, shared_bytes, ..self.spec }, params: PhantomData }
+    }
 }
 
 /// A kernel as the emulator sees it.
@@ -49,6 +56,7 @@ pub struct Entry {
     pub name: &'static str,
     pub threads: u32,
     pub shared_bytes: u32,
+    pub may_shrink: bool,
     pub parameter_bytes: usize,
     /// Runs one thread, given the bytes of the parameter.
     pub run: unsafe fn(*const u8),
@@ -60,6 +68,7 @@ impl Entry {
             name,
             threads: K::THREADS,
             shared_bytes: K::SHARED_BYTES,
+            may_shrink: K::MAY_SHRINK,
             parameter_bytes: size_of::<K::Params>(),
             // SAFETY: the emulator passes `parameter_bytes` of a launch that the host made.
             run: |params| unsafe { K::run(&params.cast::<K::Params>().read_unaligned()) },

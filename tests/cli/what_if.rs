@@ -13,9 +13,10 @@ fn what_if(changes: &str, options: &str) -> Outcome {
 
 #[test]
 fn the_figures_before_and_after_are_those_of_two_plain_runs() {
-    let changed = "from,to,minutes,km\na,b,4,10\na,c,7,5\nc,d,1,1\nd,b,2,3\n";
+    // No two ways are equally short, since either could be taken.
+    let changed = "from,to,minutes,km\na,b,3,10\na,c,7,5\nc,d,1,1\nd,b,2,3\n";
     let folder = (Folder::new().with("old", ROADS).with("new", changed))
-        .with("changes", "action,from,to,minutes,km\nclose,c,b\nchange,a,b,4\nadd,d,b,2,3\n")
+        .with("changes", "action,from,to,minutes,km\nclose,c,b\nchange,a,b,3\nadd,d,b,2,3\n")
         .with("trips", "from,to,trips\na,c,2\nb,d,6\n");
     let run = |file: &str, output: &str| {
         let options = "--json --undirected --along km --demand trips --from b --to c";

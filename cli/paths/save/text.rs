@@ -9,10 +9,11 @@ use ferrokern_io::Names;
 use ferrokern_io::write::Csv;
 use std::io::Write;
 use std::ops::Range;
+use std::sync::mpsc;
 use std::thread;
 
-/// Enough to make the start of a thread negligible.
-const CELLS_A_TASK: usize = 1 << 16;
+/// Enough to make handing a piece over negligible.
+const CELLS_A_PIECE: usize = 1 << 15;
 
 type Piece<'a> = Csv<&'a mut Vec<u8>>;
 
@@ -80,30 +81,32 @@ impl Text<'_> {
         cells: usize,
         print: &(dyn Fn(&mut Piece, usize) -> Result<()> + Sync),
     ) -> Result<()> {
-        let height = (CELLS_A_TASK * rows.len()).div_ceil(cells.max(1)).max(1);
-        let task = &|first: usize| {
+        let height = (CELLS_A_PIECE * rows.len()).div_ceil(cells.max(1)).max(1);
+        let firsts: Vec<_> = rows.clone().step_by(height).collect();
+        let threads = self.threads.min(firsts.len());
+        let piece = |first: usize| {
             let mut text = Vec::new();
             let mut csv = Csv::new(&mut text);
             (first..rows.end.min(first + height)).try_for_each(|row| print(&mut csv, row))?;
             csv.finish()?;
             anyhow::Ok(text)
         };
-        let firsts: Vec<_> = rows.clone().step_by(height).collect();
-        firsts.chunks(self.threads).try_for_each(|firsts| {
-            thread::scope(|scope| {
-                let start = |&first: &usize| {
-                    thread::Builder::new().spawn_scoped(scope, move || task(first)).ok()
+        thread::scope(|scope| {
+            // The threads take the pieces in rotation, and print on while this one writes.
+            let start = |thread: usize| {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                let mut own = firsts[thread..].iter().step_by(threads);
+                let work = move || own.all(|&first| sender.send(piece(first)).is_ok());
+                thread::Builder::new().spawn_scoped(scope, work).ok().map(|_| receiver)
+            };
+            let printers: Vec<_> =
+                (0..threads).map(|it| (threads > 1).then(|| start(it))?).collect();
+            firsts.iter().zip(printers.iter().cycle()).try_for_each(|(&first, printer)| {
+                let text = match printer {
+                    Some(printer) => printer.recv().map_err(|_| anyhow!("a thread failed"))?,
+                    None => piece(first),
                 };
-                // The first task is this thread's, and so is any for which no thread can start.
-                let threads: Vec<_> =
-                    [None].into_iter().chain(firsts[1..].iter().map(start)).collect();
-                threads.into_iter().zip(firsts).try_for_each(|(thread, &first)| {
-                    let text = match thread {
-                        Some(thread) => thread.join().map_err(|_| anyhow!("a thread failed"))?,
-                        None => task(first),
-                    };
-                    Ok(out.write_all(&text?)?)
-                })
+                Ok(out.write_all(&text?)?)
             })
         })
     }

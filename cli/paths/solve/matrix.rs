@@ -28,7 +28,10 @@ impl Solver<'_> {
 
     pub(super) fn matrix_bytes<T: Cell>(&self, n: usize, wants_predecessors: bool) -> f64 {
         let bytes_a_pair = size_of::<T>() + usize::from(wants_predecessors) * size_of::<i32>();
-        let beyond = self.context.floyd_warshall_memory::<T>(n, wants_predecessors);
+        let beyond = match wants_predecessors {
+            true => self.context.floyd_warshall_memory::<T>(n, true),
+            false => self.context.floyd_warshall_memory_overwriting::<T>(n),
+        };
         (n as f64).powi(2) * bytes_a_pair as f64 + beyond as f64
     }
 
@@ -48,8 +51,9 @@ impl Solver<'_> {
             *cell = if weight < *cell { weight } else { *cell };
         }
         let mut predecessors = filled(if wants_predecessors { n * n } else { 0 }, -1)?;
-        let mut options =
-            self.bar.part(0..n, n).into_iter().fold(PathOptions::new(), PathOptions::progress);
+        // An error is explained from the arcs, so the matrix need not outlive one.
+        let options = PathOptions::new().overwrite_on_error(true);
+        let mut options = self.bar.part(0..n, n).into_iter().fold(options, PathOptions::progress);
         if wants_predecessors {
             options = options.predecessors(&mut predecessors);
         }

@@ -1,8 +1,8 @@
 //! Elementwise add.
 
 use super::CACHE_LINE;
-use super::crew::Crew;
 use super::rows::ranges;
+use crate::crew::Crew;
 use crate::element::Scalar;
 use crate::error::Result;
 use crate::raw::Addition;
@@ -10,6 +10,7 @@ use crate::threads::Threads;
 use bytemuck::Pod;
 use fearless_simd::{Level, dispatch};
 use std::array;
+use std::hint::black_box;
 use std::ops::{Add, Range};
 
 /// The bytes of each array in one task.
@@ -76,6 +77,8 @@ unsafe fn add_range<T: Pod, const LANES: usize>(
             for line in 0..lines {
                 // SAFETY: the line lies within `out`.
                 unsafe { *out_lines.add(line) = sums(line) };
+                // Or with AVX-512 the compiler takes a lane of many lines at once, by slow gathers.
+                black_box(());
             }
         });
     }

@@ -4,17 +4,16 @@
 //! instructions. What such a loop calls is `inline(always)`, or it would miss those instructions.
 
 mod add;
-mod crew;
 mod mean;
 pub(crate) mod network;
-mod pages;
 mod paths;
 mod rows;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use paths::Manner;
 #[cfg(feature = "cuda")]
-pub(crate) use pages::advise_huge_pages;
+pub(crate) use paths::Relaxer;
 
 use crate::error::Result;
 use crate::mean::{Over, WeightedMean};
@@ -67,7 +66,8 @@ pub(crate) unsafe fn weighted_mean(threads: &Threads, mean: &WeightedMean) -> Re
     unsafe { mean::weighted::weighted_mean(Level::new(), threads, mean) }
 }
 
-/// Solves each graph in place. A graph that fails is left as it was, and after an `Err` all are.
+/// Solves each graph in place. Unless the manner says otherwise, a graph that fails is left as it
+/// was, and after an `Err` all are.
 ///
 /// # Safety
 ///
@@ -76,15 +76,21 @@ pub(crate) unsafe fn floyd_warshall(
     threads: &Threads,
     graphs: Graphs,
     predecessors: Option<&mut [i32]>,
+    manner: Manner,
     progress: &mut Progress,
 ) -> Result<Vec<Failure>> {
     // SAFETY: the caller's promise.
-    unsafe { paths::floyd_warshall(Level::new(), threads, graphs, predecessors, progress) }
+    unsafe { paths::floyd_warshall(Level::new(), threads, graphs, predecessors, manner, progress) }
 }
 
 /// The most bytes that [`floyd_warshall`] allocates for one graph.
 pub(crate) fn solve_bytes(threads: &Threads, n: usize, predecessors: bool) -> usize {
     paths::solve_bytes(Level::new(), threads, n, predecessors)
+}
+
+/// As [`solve_bytes`], where it works in the caller's matrix.
+pub(crate) fn overwriting_solve_bytes(n: usize) -> usize {
+    paths::overwriting_solve_bytes(Level::new(), n)
 }
 
 /// After an `Err`, `c` is as it was.

@@ -3,11 +3,11 @@
 use super::pieces::{Pieces, copy_rows};
 use crate::error::Result;
 use crate::host_copy::{HostMatrix, THREADED_FROM_BYTES, in_parts};
+use crate::pages::advise_huge_pages;
 use crate::raw::RawMatrix;
 use crate::threads::Threads;
 use rayon::ThreadPool;
 use std::cell::OnceCell;
-use std::ops::RangeBounds;
 
 const PIECE_BYTES: usize = 1 << 20;
 
@@ -37,6 +37,7 @@ impl<'a> Backup<'a> {
         let Self { threads, originals, .. } = *self;
         let room = |like: &RawMatrix| HostMatrix::zeroed(like.rows, like.cols, like.scalar);
         let copies = originals.iter().map(room).collect::<Result<Vec<_>>>()?;
+        copies.iter().for_each(|copy| advise_huge_pages(copy.raw.start, copy.raw.span()));
         let take = || {
             for (&original, copy) in originals.iter().zip(&copies) {
                 let pieces = Pieces::new(original, copy.raw, PIECE_BYTES);
@@ -48,11 +49,8 @@ impl<'a> Backup<'a> {
                 });
             }
         };
-        let result = if let Some(pool) = self.pool() {
-            pool.in_place_scope(|scope| {
-                scope.spawn(|_| take());
-                work()
-            })
+        let result = if self.pool().is_some() {
+            threads.beside(work, take).0
         } else {
             take();
             work()
@@ -61,15 +59,12 @@ impl<'a> Backup<'a> {
         Ok(result)
     }
 
-    /// Puts these rows of each original back, if the backup was taken.
-    pub fn restore(&self, rows: impl RangeBounds<usize> + Clone) {
-        for (original, copy) in self.originals.iter().zip(self.copies.get().into_iter().flatten()) {
-            if let (Ok(from), Ok(to)) =
-                (copy.raw.window(rows.clone(), ..), original.window(rows.clone(), ..))
-            {
-                // SAFETY: the promise of `new`.
-                unsafe { copy_rows(from, to) };
-            }
+    /// Puts back the window that `part` makes of each original, if the backup was taken.
+    pub fn restore(&self, part: impl Fn(RawMatrix) -> RawMatrix) {
+        for (&original, copy) in self.originals.iter().zip(self.copies.get().into_iter().flatten())
+        {
+            // SAFETY: the promise of `new`.
+            unsafe { copy_rows(part(copy.raw), part(original)) };
         }
     }
 }

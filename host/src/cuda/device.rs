@@ -48,14 +48,19 @@ impl Gpu {
 }
 
 impl Device {
-    pub(crate) fn open(ordinal: usize, portable: bool, threads: Arc<Threads>) -> Result<Self> {
+    pub(crate) fn open(
+        ordinal: usize,
+        portable: bool,
+        memory_limit: Option<usize>,
+        threads: Arc<Threads>,
+    ) -> Result<Self> {
         let primary = Primary::open(ordinal)?;
         Ok(Self(Arc::new(Gpu {
             primary,
             build: Build::choose(primary.capability, primary.driver_version, portable)?,
             threads,
             partials: Partials::default(),
-            scratch: Scratch::default(),
+            scratch: Scratch::new(memory_limit),
             stagings: Stagings::default(),
             successor: OnceLock::new(),
             _pools: PoolUser(primary),
@@ -75,7 +80,8 @@ impl Device {
         gpu.scratch.clear();
         gpu.partials.clear();
         let portable = gpu.build == Build::Portable;
-        let successor = Self::open(gpu.primary.ordinal, portable, gpu.threads.clone())?;
+        let successor =
+            Self::open(gpu.primary.ordinal, portable, gpu.scratch.limit, gpu.threads.clone())?;
         Ok(gpu.successor.get_or_init(|| successor))
     }
 

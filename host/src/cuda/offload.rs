@@ -1,15 +1,16 @@
-//! Runs calls on host memory on the GPU. Whatever fails, the caller's memory is left as it was.
+//! Runs calls on host memory on the GPU. Whatever fails, the caller's memory is left as it was,
+//! unless a solve may overwrite it.
 
 use super::backup::Backup;
 use super::device::{Device, Gpu};
 use super::driver::{Direction, Primary, Queue};
-use super::paths::Solver;
+use super::paths::{Solver, streamed};
 use super::scratch::Lease;
 use super::staging::staging_bytes;
 use crate::element::Scalar;
 use crate::error::Result;
 use crate::mean::{Over, WeightedMean};
-use crate::paths::{Failure, Graphs, Product, Progress};
+use crate::paths::{Failure, Graphs, PathOptions, Product};
 use crate::raw::{Addition, RawMatrix};
 use crate::threads::Threads;
 use crate::view::Oriented;
@@ -74,7 +75,7 @@ impl Gpu {
     ) -> Result<T> {
         // SAFETY: the caller lends the outputs.
         let backup = unsafe { Backup::new(&self.threads, outputs) };
-        self.run(|queue| work(queue, &backup)).inspect_err(|_| backup.restore(..))
+        self.run(|queue| work(queue, &backup)).inspect_err(|_| backup.restore(|all| all))
     }
 }
 
@@ -176,43 +177,74 @@ pub unsafe fn minplus(Device(gpu): &Device, host: &Product) -> Result<()> {
 
 /// The most host memory that [`floyd_warshall`] allocates for one graph: a backup of its outputs,
 /// and the buffers that they pass through.
-pub fn solve_bytes(threads: &Threads, scalar: Scalar, n: usize, predecessors: bool) -> usize {
+pub fn solve_bytes(
+    threads: &Threads,
+    scalar: Scalar,
+    n: usize,
+    predecessors: bool,
+    may_overwrite: bool,
+) -> usize {
     let backup = n * n * (scalar.size() + if predecessors { size_of::<i32>() } else { 0 });
-    backup + staging_bytes(threads.count(), n * n * scalar.size())
+    staging_bytes(threads.count(), n * n * size_of::<f64>())
+        + if may_overwrite { 0 } else { backup }
 }
 
+/// `is_spoilt` is set once a failure would lose the weights.
+///
 /// # Safety
 ///
 /// The graphs may be read and written and are not empty, and there is a predecessor for each cell.
 pub unsafe fn floyd_warshall(
     Device(gpu): &Device,
     graphs: Graphs,
-    predecessors: Option<&mut [i32]>,
-    progress: &mut Progress<'_>,
+    PathOptions { predecessors, progress, may_overwrite, .. }: &mut PathOptions<'_>,
+    is_spoilt: &mut bool,
 ) -> Result<Vec<Failure>> {
-    let Graphs { matrix, count, n } = graphs;
-    let predecessors = predecessors.map(|cells| {
+    let Graphs { matrix, count, .. } = graphs;
+    let predecessors = predecessors.as_deref_mut().map(|cells| {
         let cells = RawMatrix::of_slice(&raw mut *cells);
         RawMatrix { scalar: cells.scalar, ..matrix }.dense_at(cells.start)
     });
     let outputs: Vec<_> = [matrix].into_iter().chain(predecessors).collect();
     // SAFETY: as in `add`.
     unsafe {
-        gpu.run_or_restore(&outputs, |queue, backup| {
+        gpu.run_or_restore(if *may_overwrite { &[] } else { &outputs }, |queue, backup| {
             let mirrors = outputs.iter().map(|&host| Mirror::new(gpu, queue, host));
             let mirrors = mirrors.collect::<Result<Vec<_>>>()?;
-            let resident = Graphs { matrix: mirrors[0].device, ..graphs };
             let predecessors = mirrors.get(1).map(|mirror| mirror.device.address());
-            let solver = Solver::new(gpu, queue, resident, predecessors)?;
+            let solver = Solver::new(gpu, queue, graphs.within(mirrors[0].device), predecessors)?;
             mirrors[0].upload()?;
             let failures = backup.take_during(|| solver.solve(progress))?;
             if failures.len() < count {
+                *is_spoilt = *may_overwrite;
                 mirrors.iter().try_for_each(|mirror| mirror.download())?;
                 for &Failure { graph, .. } in &failures {
-                    backup.restore(graph * n..(graph + 1) * n);
+                    backup.restore(|all| graphs.within(all).graph(graph));
                 }
             }
             Ok(failures)
         })
     }
+}
+
+/// Whether there is room for [`relax_streamed`] on a graph of `n` vertices, in any cells.
+pub fn can_stream(Device(gpu): &Device, n: usize) -> bool {
+    streamed::plan(gpu, n, size_of::<f64>()).is_ok()
+}
+
+/// Turns weights into distances with only a part of them on the GPU at a time, or finds a vertex on a
+/// negative cycle. `advance` hears of the relaxations that are done.
+///
+/// # Safety
+///
+/// The cells are host memory that nothing else uses, in which no sum of weights wraps or overflows
+/// unnoticed. Only if `is_signed` may they be negative, and they are floats then.
+pub unsafe fn relax_streamed(
+    Device(gpu): &Device,
+    cells: RawMatrix,
+    is_signed: bool,
+    advance: &mut dyn FnMut(usize) -> Result<()>,
+) -> Result<Option<usize>> {
+    // SAFETY: the caller's promise.
+    gpu.run(|queue| unsafe { streamed::solve(gpu, queue, cells, is_signed, advance) })
 }

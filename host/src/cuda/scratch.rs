@@ -1,7 +1,7 @@
 //! Working memory for calls that wait for the GPU anyway.
 
 use super::driver::{Allocation, Direction, Purpose, Queue};
-use crate::error::{ErrorKind, Result, try_zeroed};
+use crate::error::{Error, ErrorKind, Result, try_zeroed};
 use crate::raw::RawMatrix;
 use crate::threads::lock;
 use bytemuck::Pod;
@@ -14,27 +14,64 @@ const KEPT_BLOCK_BYTES: usize = 64 << 20;
 const KEPT_BYTES: usize = 256 << 20;
 const SMALLEST_BLOCK_BYTES: usize = 4 << 10;
 
-/// Idle blocks, oldest first. Their sizes are powers of two.
+pub struct Scratch {
+    /// The most bytes that may be leased or idle together.
+    pub limit: Option<usize>,
+    blocks: Mutex<Blocks>,
+}
+
 #[derive(Default)]
-pub struct Scratch(Mutex<Vec<Allocation>>);
+struct Blocks {
+    /// Oldest first. Where there is no limit, their sizes are powers of two.
+    idle: Vec<Allocation>,
+    leased_bytes: usize,
+}
 
 impl Scratch {
+    pub fn new(limit: Option<usize>) -> Self {
+        Self { limit, blocks: Mutex::default() }
+    }
+
     /// At least `bytes` for the work of `queue`, with anything in them. Another stream may use
     /// them after `queue` has been waited for, and must be done before the lease drops.
     pub fn lease<'a>(&'a self, queue: &'a Queue, bytes: usize) -> Result<Lease<'a>> {
-        let size = match bytes {
-            ..=KEPT_BLOCK_BYTES => bytes.next_power_of_two().max(SMALLEST_BLOCK_BYTES),
-            _ => bytes,
+        let size = match (bytes, self.limit) {
+            (..=KEPT_BLOCK_BYTES, None) => bytes.next_power_of_two().max(SMALLEST_BLOCK_BYTES),
+            _ => bytes.max(SMALLEST_BLOCK_BYTES),
         };
-        let reused = {
-            let mut idle = lock(&self.0);
-            idle.iter().rposition(|block| block.bytes == size).map(|index| idle.remove(index))
-        };
+        let (reused, in_the_way) = self.claim(size)?;
+        drop(in_the_way);
+        // From here on, dropping the lease gives up the claim.
+        let mut lease = Lease { address: 0, size, block: None, scratch: self, queue };
         let block = match reused {
             Some(block) => block,
             None => self.allocate(|| queue.allocate(Purpose::Work, size))?,
         };
-        Ok(Lease { address: block.address(), block: Some(block), scratch: self, queue })
+        (lease.address, lease.block) = (block.address(), Some(block));
+        Ok(lease)
+    }
+
+    /// Counts `size` bytes as leased. Returns an idle block of that size, or those that must go.
+    fn claim(&self, size: usize) -> Result<(Option<Allocation>, Vec<Allocation>)> {
+        let (Blocks { idle, leased_bytes }, limit) =
+            (&mut *lock(&self.blocks), self.limit.unwrap_or(usize::MAX));
+        if size > limit - *leased_bytes {
+            let message = format!(
+                "out of GPU memory: {size} bytes are needed, and {leased_bytes} of the context's \
+                 limit of {limit} are in use"
+            );
+            return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
+        *leased_bytes += size;
+        let reused =
+            idle.iter().rposition(|block| block.bytes == size).map(|index| idle.remove(index));
+        let fits = idle.iter().map(|block| block.bytes).sum::<usize>() <= limit - *leased_bytes;
+        Ok((reused, if fits { Vec::new() } else { std::mem::take(idle) }))
+    }
+
+    /// The bytes that the limit still allows.
+    pub fn room(&self) -> usize {
+        self.limit.unwrap_or(usize::MAX) - lock(&self.blocks).leased_bytes
     }
 
     /// Runs an allocation, giving up the idle blocks if they stand in its way.
@@ -47,14 +84,15 @@ impl Scratch {
 
     /// Frees the idle blocks, and says whether there were any.
     pub fn clear(&self) -> bool {
-        let idle = std::mem::take(&mut *lock(&self.0));
+        let idle = std::mem::take(&mut lock(&self.blocks).idle);
         !idle.is_empty()
     }
 
-    /// Keeps a block, and returns those that must make room for it.
-    fn keep(&self, block: Allocation) -> Vec<Allocation> {
-        let (mut idle, mut bytes) = (lock(&self.0), 0);
-        idle.push(block);
+    /// Ends a lease. It keeps any block, and returns those that must make room for it.
+    fn keep(&self, size: usize, block: Option<Allocation>) -> Vec<Allocation> {
+        let (Blocks { idle, leased_bytes }, mut bytes) = (&mut *lock(&self.blocks), 0);
+        *leased_bytes -= size;
+        idle.extend(block);
         let too_old = idle.iter().rposition(|block| {
             bytes += block.bytes;
             bytes > KEPT_BYTES
@@ -66,6 +104,7 @@ impl Scratch {
 /// Borrowed device memory. Dropping it waits for its queue.
 pub struct Lease<'a> {
     pub address: u64,
+    size: usize,
     block: Option<Allocation>,
     scratch: &'a Scratch,
     queue: &'a Queue,
@@ -74,7 +113,7 @@ pub struct Lease<'a> {
 impl Lease<'_> {
     /// `bytes`, here and in each method below, must not be more than was leased.
     fn start(&self, bytes: usize) -> *mut u8 {
-        debug_assert!(self.block.as_ref().is_some_and(|block| bytes <= block.bytes));
+        debug_assert!(bytes <= self.size);
         ptr::without_provenance_mut(self.address as usize)
     }
 
@@ -116,8 +155,6 @@ impl Drop for Lease<'_> {
         }
         // A failure of the work itself lasts, so the next wait reports it.
         let _ = self.queue.finish();
-        if let Some(block) = self.block.take() {
-            drop(self.scratch.keep(block));
-        }
+        drop(self.scratch.keep(self.size, self.block.take()));
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 /// Below this, waking the threads costs more than they gain.
 pub const STAGED_FROM_BYTES: usize = 8 << 20;
-pub const PIECE_BYTES: usize = 2 << 20;
+pub const PIECE_BYTES: usize = 4 << 20;
 const MAX_LANES: usize = 16;
 
 /// The page-locked memory that a copy of `bytes` takes.

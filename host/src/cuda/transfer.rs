@@ -1,6 +1,6 @@
-//! Copies between ordinary host memory and the device.
+//! Copies between host memory and the device.
 //!
-//! The driver alone moves such memory at a fraction of the link's speed. So several threads each
+//! The driver alone moves memory that is not page-locked at a fraction of the link's speed. So several threads each
 //! pass pieces of a large matrix through a page-locked buffer of their own.
 
 use super::device::Gpu;
@@ -25,8 +25,10 @@ impl Gpu {
         from: RawMatrix,
         to: RawMatrix,
     ) -> Result<()> {
-        let large = from.dense_bytes() >= STAGED_FROM_BYTES;
-        let Some(pool) = large.then(|| self.threads.pool()).flatten() else {
+        let host = if direction == Direction::Upload { &from } else { &to };
+        let is_staged =
+            host.dense_bytes() >= STAGED_FROM_BYTES && !queue.bound.is_page_locked(host)?;
+        let Some(pool) = is_staged.then(|| self.threads.pool()).flatten() else {
             // SAFETY: the caller's promise.
             return unsafe { copy_now(queue, direction, from, to) };
         };

@@ -8,7 +8,9 @@
 use super::elimination::{Elimination, Tally};
 use super::memory::{collect, filled, sizes_to_starts};
 use super::pattern::Pattern;
-use crate::error::Result;
+use crate::error::{Result, try_zeroed};
+use crate::paths::Progress;
+use std::ops::Range;
 
 /// When an elimination stops.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +52,7 @@ impl Groups {
         let mut starts = filled(groups + 2, 0)?;
         pairs().for_each(|(group, _)| starts[group as usize + 1] += 1);
         sizes_to_starts(&mut starts);
-        let mut members = crate::error::try_zeroed(starts[groups + 1] as usize)?;
+        let mut members = try_zeroed(starts[groups + 1] as usize)?;
         pairs().for_each(|(group, member)| {
             let next = &mut starts[group as usize + 1];
             members[*next as usize] = member;
@@ -60,8 +62,28 @@ impl Groups {
         Ok(Self { starts, members })
     }
 
+    /// For each member, the groups that it is in, in rising order; and for each slot of these
+    /// groups, the matching one of those.
+    fn turned(&self) -> Result<(Self, Vec<u32>)> {
+        let groups = self.starts.len() - 1;
+        let mut starts = filled(groups + 2, 0)?;
+        self.members.iter().for_each(|&member| starts[member as usize + 1] += 1);
+        sizes_to_starts(&mut starts);
+        let (mut members, mut slots) =
+            (try_zeroed(self.members.len())?, try_zeroed(self.members.len())?);
+        for group in 0..groups {
+            for (slot, &member) in slots[self.slots(group)].iter_mut().zip(self.of(group)) {
+                let next = &mut starts[member as usize + 1];
+                (members[*next as usize], *slot) = (group as u32, *next);
+                *next += 1;
+            }
+        }
+        starts.pop();
+        Ok((Self { starts, members }, slots))
+    }
+
     #[inline(always)]
-    pub fn slots(&self, group: usize) -> std::ops::Range<usize> {
+    pub fn slots(&self, group: usize) -> Range<usize> {
         self.starts[group] as usize..self.starts[group + 1] as usize
     }
 
@@ -82,7 +104,9 @@ pub(crate) struct Analysis {
     /// In rising order. Those of the core are its own arcs and shortcuts.
     pub uppers: Groups,
     /// The positions of which each is an upper, in rising order.
-    pub lowers: Groups,
+    lowers: Groups,
+    /// For each of those, the slot that the position has among its uppers.
+    lower_slots: Vec<u32>,
     /// The caller's arcs, by the position of their lower end.
     pub arcs: Groups,
 }
@@ -92,20 +116,27 @@ impl Analysis {
     pub(super) fn new(
         pattern: &Pattern,
         depth: Depth,
-        mut goes_on: impl FnMut(&Tally, &Tally) -> Result<bool>,
+        progress: &mut Progress,
+        mut goes_on: impl FnMut(&Tally, &Tally) -> bool,
     ) -> Result<Option<Self>> {
         let mut elimination = Elimination::new(pattern)?;
         let first = elimination.tally;
-        while elimination.round(depth.cap(elimination.tally.core))? > 0 {
-            if !goes_on(&first, &elimination.tally)? {
+        while elimination.round(depth.cap(elimination.tally.core), progress)? > 0 {
+            if !goes_on(&first, &elimination.tally) {
                 return Ok(None);
             }
         }
-        Self::of(pattern, &elimination, depth).map(Some)
+        Self::of(pattern, &elimination, depth, progress).map(Some)
     }
 
-    fn of(pattern: &Pattern, elimination: &Elimination, depth: Depth) -> Result<Self> {
+    fn of(
+        pattern: &Pattern,
+        elimination: &Elimination,
+        depth: Depth,
+        progress: &mut Progress,
+    ) -> Result<Self> {
         let positions = postorder(elimination)?;
+        progress.allow_cancel()?;
         let (count, position) = (positions.len(), |node: u32| positions[node as usize]);
         let mut nodes = filled(count, 0)?;
         (0..count as u32).for_each(|node| nodes[position(node) as usize] = node);
@@ -117,17 +148,31 @@ impl Analysis {
                 neighbours.map(move |&node| (position(node), lower)).filter(|pair| pair.0 > pair.1)
             })
         })?;
-        let uppers = Groups::sort(count, || {
-            (0..count)
-                .flat_map(|upper| lowers.of(upper).iter().map(move |&lower| (lower, upper as u32)))
-        })?;
+        progress.allow_cancel()?;
+        let (uppers, lower_slots) = lowers.turned()?;
+        progress.allow_cancel()?;
         let arcs = Groups::sort(count, || {
             let arcs = pattern.tails.iter().zip(&*pattern.heads).zip(0..);
             arcs.filter(|((tail, head), _)| tail != head)
                 .map(|((&tail, &head), arc)| (position(tail).min(position(head)), arc))
         })?;
         let (removed, tally) = (elimination.removed.len(), elimination.tally);
-        Ok(Self { depth, tally, positions, nodes, removed, uppers, lowers, arcs })
+        Ok(Self { depth, tally, positions, nodes, removed, uppers, lowers, lower_slots, arcs })
+    }
+
+    /// For each removed lower of a position, the slots of its uppers from that position on.
+    #[inline(always)]
+    pub fn ways_down(&self, position: usize) -> impl Iterator<Item = Range<usize>> {
+        let slots = &self.lower_slots[self.lowers.slots(position)];
+        let lowers = self.lowers.of(position).iter().zip(slots);
+        lowers
+            .take_while(|(lower, _)| (**lower as usize) < self.removed)
+            .map(|(&lower, &slot)| slot as usize..self.uppers.starts[lower as usize + 1] as usize)
+    }
+
+    /// `None` for a root, and in the core.
+    pub fn parent(&self, position: usize) -> Option<u32> {
+        self.uppers.of(position).first().copied().filter(|&upper| (upper as usize) < self.removed)
     }
 
     pub fn core(&self) -> usize {

@@ -28,6 +28,9 @@ const DENSE_VERTICES_PER_THREAD: f64 = 220.0;
 const GPU_MEMORY_RATE: f64 = 2.5e12;
 const GPU_CACHE_RATE: f64 = 4e12;
 const LINK_RATE: f64 = 15e9;
+/// A small copy goes through the driver, and loses this much more.
+const SLOW_LINK_BYTES: f64 = 8e6;
+const SLOW_LINK_RATE: f64 = 5e9;
 const LAUNCH_SECONDS: f64 = 5.0 * MICRO;
 const GPU_CALL_SECONDS: f64 = 700.0 * MICRO;
 /// What a warp waits for each arc of a list, since it takes them one after another.
@@ -44,6 +47,8 @@ pub(super) struct Work {
     pub others: f64,
     pub cells: f64,
     pub product: Product,
+    /// Whether a pass over the arcs needs them by their heads, an order that they seldom come in.
+    pub sorts_arcs: bool,
     /// 2 if a value is carried along, or else 1.
     pub layers: f64,
     pub blocks: f64,
@@ -134,12 +139,14 @@ impl Model<'_> {
     /// One search, which settles `share` of the nodes.
     pub fn search(&self, share: f64) -> f64 {
         let Work { nodes, arcs, has_equal_weights, .. } = self.work;
-        let per_node = if has_equal_weights { 15.0 } else { 110.0 };
-        share * (per_node * nodes + 6.0 * arcs) * NANO
+        let (per_node, per_arc) = if has_equal_weights { (15.0, 6.0) } else { (75.0, 16.0) };
+        // Few of the arcs in a long list find a shorter way, and they are read in order.
+        let first_arcs = arcs.min(16.0 * nodes);
+        share * (per_node * nodes + per_arc * first_arcs + 2.0 * (arcs - first_arcs)) * NANO
     }
 
     pub fn quick_trial(&self) -> f64 {
-        (25.0 * self.work.nodes + 3.0 * self.work.arcs) * NANO
+        (15.0 * self.work.nodes + 1.5 * self.work.arcs) * NANO
     }
 
     pub fn dijkstra(&self, share: f64) -> f64 {
@@ -153,37 +160,46 @@ impl Model<'_> {
     pub fn breadth_first(&self, place: Place, reach: Reach) -> f64 {
         let Work { nodes, arcs, anchors, .. } = self.work;
         let levels = 1.5 * reach.hops as f64 + 2.0;
-        match place {
-            Place::Cpu => {
-                let search = levels * (1.2 * arcs + 8.0 * nodes) * NANO;
-                let unpacking = 0.6 * NANO * anchors * self.work.others;
-                self.on_cpu(BIT_LANES, self.groups(BIT_LANES) * search + unpacking)
+        self.sorting()
+            + match place {
+                Place::Cpu => {
+                    let search = levels * (1.2 * arcs + 8.0 * nodes) * NANO;
+                    let cell =
+                        if self.follows_paths() { 2.0 * nodes } else { 0.6 * self.work.others };
+                    self.on_cpu(BIT_LANES, self.groups(BIT_LANES) * search + anchors * cell * NANO)
+                }
+                Place::Gpu => {
+                    let level = (arcs + 3.0 * nodes) * anchors.max(512.0)
+                        / 8.0
+                        / self.gpu_rate(GPU_CACHE_RATE);
+                    let latency = LAUNCH_SECONDS + reach.degree as f64 * GPU_ARC_SECONDS / 8.0;
+                    let search = levels * (level + (nodes * anchors / 64e6).ceil() * latency);
+                    self.on_gpu(search + self.sums_on_gpu(nodes * anchors, arcs / nodes, levels))
+                }
             }
-            Place::Gpu => {
-                let level = (arcs + 3.0 * nodes) * anchors.max(2048.0)
-                    / 8.0
-                    / self.gpu_rate(GPU_CACHE_RATE);
-                let latency = LAUNCH_SECONDS + reach.degree as f64 * GPU_ARC_SECONDS / 8.0;
-                self.on_gpu(levels * (level + (nodes * anchors / 64e6).ceil() * latency))
-            }
-        }
     }
 
     pub fn sweeps(&self, place: Place, reach: Reach) -> f64 {
         let Work { nodes, arcs, anchors, layers, .. } = self.work;
         let passes = 0.6 * reach.hops as f64 + 3.0;
-        match place {
-            Place::Cpu => {
-                let pass = layers * ROW_SECONDS * (2.0 * arcs + 6.0 * nodes);
-                self.on_cpu(LANES, self.groups(LANES) * passes * pass)
+        self.sorting()
+            + match place {
+                Place::Cpu => {
+                    let pass = layers * ROW_SECONDS * (1.2 * arcs + 6.0 * nodes);
+                    self.on_cpu(LANES, self.groups(LANES) * passes * pass)
+                }
+                Place::Gpu => {
+                    let bytes = 8.0 * (arcs + 2.0 * nodes) * anchors.max(32.0);
+                    let launches = (nodes * anchors / 2e6).ceil().min(anchors / 32.0 + 1.0);
+                    let pass = bytes / self.gpu_rate(GPU_CACHE_RATE) + launches * LAUNCH_SECONDS;
+                    let sweeps = passes * (1.1 * pass + reach.degree as f64 * GPU_ARC_SECONDS);
+                    self.on_gpu(sweeps + self.sums_on_gpu(nodes * anchors, arcs / nodes, passes))
+                }
             }
-            Place::Gpu => {
-                let bytes = 8.0 * layers * (arcs + 2.0 * nodes) * anchors.max(32.0);
-                let launches = (nodes * anchors / 2e6).ceil().min(anchors / 32.0 + 1.0);
-                let pass = bytes / self.gpu_rate(GPU_CACHE_RATE) + launches * LAUNCH_SECONDS;
-                self.on_gpu(passes * (1.1 * pass + reach.degree as f64 * GPU_ARC_SECONDS))
-            }
-        }
+    }
+
+    fn sorting(&self) -> f64 {
+        if self.work.sorts_arcs { 9.0 * NANO * self.work.arcs } else { 0.0 }
     }
 
     /// Reading the pattern and sorting its arcs, whatever the rounds take.
@@ -194,12 +210,29 @@ impl Model<'_> {
     pub fn factor(&self, shape: &Shape) -> f64 {
         let Work { nodes, arcs, layers, .. } = self.work;
         let lists = (20.0 * nodes + 4.0 * arcs + 10.0 * shape.fill) * NANO;
-        layers * (0.25 * PAIR_SECONDS * shape.squares + lists)
+        let threads = (self.machine.threads as f64).min(4.0);
+        layers * (0.25 * PAIR_SECONDS * shape.squares / threads + lists)
     }
 
     pub fn core(&self, place: Place, shape: &Shape) -> f64 {
         let times = if place == Place::Gpu { self.work.blocks } else { 1.0 };
-        times * dense_seconds(shape.core, 1.0, place, self.machine)
+        let cells = shape.core * shape.core;
+        let sums = match place {
+            Place::Cpu if self.work.layers == 1.0 => 0.0,
+            Place::Cpu => cells * (15.0 + 0.1 * shape.core_degree) * NANO / self.threads(LANES),
+            Place::Gpu => self.sums_on_gpu(cells, shape.core_degree, shape.core.sqrt() / 2.0),
+        };
+        times * (dense_seconds(shape.core, 1.0, place, self.machine) + sums)
+    }
+
+    /// If a value is carried: finding the last arc of each cell's path, and following those back.
+    fn sums_on_gpu(&self, cells: f64, degree: f64, hops: f64) -> f64 {
+        let bytes = cells * (5.0 * degree + 12.0 * hops + 60.0);
+        (self.work.layers - 1.0) * bytes / self.gpu_rate(GPU_CACHE_RATE)
+    }
+
+    fn follows_paths(&self) -> bool {
+        self.work.layers > 1.0 || self.work.product == Product::Predecessors
     }
 
     /// The climb, the product and the sweep.
@@ -279,7 +312,8 @@ impl Model<'_> {
     }
 
     fn link_seconds(&self) -> f64 {
-        8.0 * self.work.cells / LINK_RATE
+        let bytes = 8.0 * self.work.cells;
+        bytes / LINK_RATE + bytes.min(SLOW_LINK_BYTES) / SLOW_LINK_RATE
     }
 }
 

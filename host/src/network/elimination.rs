@@ -7,12 +7,16 @@
 use super::memory::{collect, filled, reserve, sizes_to_starts};
 use super::pattern::{MAX_ARCS, Pattern};
 use crate::error::{Error, ErrorKind, Result};
+use crate::paths::Progress;
 
 /// A round chooses among the nodes of least degree: at least one in this many of those left.
 const CANDIDATE_SHARE: usize = 8;
 
 /// Below this degree, looking for twins costs more than it saves.
 const LEAST_TWIN_DEGREE: usize = 4;
+
+/// Some milliseconds of work. One round of a large, tangled network takes seconds.
+const LINKS_BETWEEN_REPORTS: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -123,8 +127,9 @@ impl Elimination {
     }
 
     /// Removes some nodes with fewer than `cap` neighbours, and returns how many.
-    pub fn round(&mut self, cap: usize) -> Result<usize> {
+    pub fn round(&mut self, cap: usize, progress: &mut Progress) -> Result<usize> {
         let before = self.removed.len();
+        progress.report(before as f64 / self.lists.len().max(1) as f64)?;
         for node in self.candidates(cap)? {
             if self.states[node as usize] == State::Left {
                 self.remove(node);
@@ -133,8 +138,13 @@ impl Elimination {
         if self.tally.fill + self.tally.core_links / 2 > MAX_ARCS {
             return Err(too_many_shortcuts());
         }
+        let mut unreported = 0;
         while let Some(node) = self.touched.pop() {
-            self.mend(node)?;
+            unreported += self.mend(node)?;
+            if unreported >= LINKS_BETWEEN_REPORTS {
+                unreported = 0;
+                progress.allow_cancel()?;
+            }
         }
         self.left.retain(|&node| self.states[node as usize] == State::Left);
         self.tally.core = self.left.len();
@@ -207,8 +217,8 @@ impl Elimination {
         twins
     }
 
-    /// Replaces the pivots among a node's neighbours by their own neighbours.
-    fn mend(&mut self, node: u32) -> Result<()> {
+    /// Replaces the pivots among a node's neighbours by their own neighbours. Returns how many it has.
+    fn mend(&mut self, node: u32) -> Result<usize> {
         self.stamp += 1;
         let (stamp, mut list) = (self.stamp, self.lists[node as usize]);
         let (marks, merged, pivots) = (&mut *self.marks, &mut *self.merged, &mut *self.pivots);
@@ -243,11 +253,30 @@ impl Elimination {
         list.len = len as u32;
         self.neighbours[list.range()].copy_from_slice(&merged[..len]);
         (self.lists[node as usize], self.states[node as usize]) = (list, State::Left);
-        Ok(())
+        Ok(len)
     }
 }
 
 fn too_many_shortcuts() -> Error {
     let message = format!("this network's elimination needs over {MAX_ARCS} shortcuts");
     Error::new(ErrorKind::OutOfMemory, message + ": choose another method")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ferrokern_test_support::networks::Arcs;
+    use std::ops::ControlFlow;
+
+    #[test]
+    fn a_long_round_can_be_cancelled_in_its_middle() {
+        let arcs = Arcs::random(100_000, 8, 1);
+        let pattern = Pattern::from_arcs(arcs.n, &arcs.tails, &arcs.heads).unwrap();
+        let mut elimination = Elimination::new(&pattern).unwrap();
+        let mut answers = [ControlFlow::Continue(()), ControlFlow::Break(())].into_iter();
+        let outcome =
+            elimination.round(usize::MAX, &mut Progress::new(|_| answers.next().unwrap()));
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert!(!elimination.touched.is_empty());
+    }
 }

@@ -12,7 +12,7 @@ use super::{potentials, routing};
 use crate::element::Scalar;
 use crate::error::{Detail, Error, Result};
 use crate::paths::{Fault, Progress};
-use crate::threads::lock;
+use crate::threads::{Threads, lock};
 use ferrokern_kernels::paths::rules::{Format, is_invalid};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -71,6 +71,7 @@ pub(crate) struct Graph {
     pub scalar: Scalar,
     negative_loop: Option<u32>,
     lists: [OnceLock<Lists>; 2],
+    halves: [OnceLock<[Lists; 2]>; 2],
     potentials: OnceLock<Result<Vec<f64>, u32>>,
     reach: [OnceLock<Reach>; 2],
     routing: OnceLock<Option<Arc<Graph>>>,
@@ -113,7 +114,7 @@ impl Graph {
         negative_loop: Option<u32>,
     ) -> Self {
         let survey = WeightSurvey::of(&weights, pattern.nodes());
-        let (lists, potentials, reach, routing, factors, unprepared_microseconds) =
+        let (lists, halves, potentials, reach, routing, factors, unprepared_microseconds) =
             Default::default();
         Self {
             pattern,
@@ -122,6 +123,7 @@ impl Graph {
             scalar,
             negative_loop,
             lists,
+            halves,
             potentials,
             reach,
             routing,
@@ -150,6 +152,16 @@ impl Graph {
         })
     }
 
+    /// The open arcs whose other end is a higher node than the one that lists them, and the rest.
+    pub fn halves(&self, way: Way) -> Result<&[Lists; 2]> {
+        let half = |is_higher| {
+            Lists::of_some_arcs(&self.pattern, &self.weights, way, |owner, other| {
+                (other > owner) == is_higher
+            })
+        };
+        cached(&self.halves[way as usize], || Ok([half(true)?, half(false)?]))
+    }
+
     /// Fails if there is a negative cycle anywhere. The other methods count on this check.
     pub fn rule_out_negative_cycles(&self, progress: &mut Progress) -> Result<()> {
         let mut on_cycle = self.negative_loop;
@@ -176,11 +188,16 @@ impl Graph {
         lock(&self.factors).iter().find(|factor| Arc::ptr_eq(&factor.analysis, analysis)).cloned()
     }
 
-    pub fn factor(&self, analysis: &Arc<Analysis>, progress: &mut Progress) -> Result<Arc<Factor>> {
+    pub fn factor(
+        &self,
+        analysis: &Arc<Analysis>,
+        threads: &Threads,
+        progress: &mut Progress,
+    ) -> Result<Arc<Factor>> {
         if let Some(factor) = self.known_factor(analysis) {
             return Ok(factor);
         }
-        let factor = Arc::new(Factor::new(self, analysis.clone(), None, progress)?);
+        let factor = Arc::new(Factor::new(self, analysis.clone(), None, threads, progress)?);
         let mut factors = lock(&self.factors);
         factors.retain(|other| !Arc::ptr_eq(&other.analysis, analysis));
         factors.push(factor.clone());
@@ -192,13 +209,20 @@ impl Graph {
     }
 
     /// See [`routing`].
-    pub fn routing(&self) -> Result<Option<&Arc<Self>>> {
+    pub fn routing(self: &Arc<Self>) -> Result<Option<&Arc<Self>>> {
+        if routing::needs_no_change(self) {
+            return Ok(Some(self));
+        }
         let make = || Ok(routing::weights(self)?.map(|weights| Arc::new(self.reweighted(weights))));
         Ok(cached(&self.routing, make)?.as_ref())
     }
 
     pub fn has_whole_weights(&self) -> bool {
-        self.scalar == Scalar::I32 || self.weights.iter().all(|&weight| weight == weight.trunc())
+        let is_whole = |&weight: &f64| weight == weight.trunc();
+        match self.survey.common_weight() {
+            Some(weight) => is_whole(&weight),
+            None => self.scalar == Scalar::I32 || self.weights.iter().all(is_whole),
+        }
     }
 
     /// Whether a sum may pass the range of `f64` itself.

@@ -69,6 +69,15 @@ impl<T: Weight> Network<T> {
         self.graph.pattern.arcs()
     }
 
+    /// The tail, head and weight of each arc; a loop weighs infinity. It spares the Python package
+    /// a copy of its own, and is no part of the public API.
+    #[doc(hidden)]
+    pub fn stored_arcs(&self) -> impl ExactSizeIterator<Item = (u32, u32, f64)> + Clone {
+        let (pattern, weights) = (&*self.graph.pattern, &*self.graph.weights);
+        let ends = pattern.tails.iter().zip(&*pattern.heads);
+        ends.zip(weights).map(|((&tail, &head), &weight)| (tail, pattern.vertex(head), weight))
+    }
+
     fn new(pattern: Arc<Pattern>, weights: &[T]) -> Result<Self> {
         // SAFETY: the slice lends its memory.
         let weights = unsafe { widen(RawMatrix::of_slice(weights)) }?;

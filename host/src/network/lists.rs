@@ -3,6 +3,7 @@
 use super::memory::{collect, filled, sizes_to_starts};
 use super::pattern::{Pattern, Way};
 use crate::error::Result;
+use crate::pages::prefetch;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -44,16 +45,27 @@ impl Lists {
         may_keep_closed: bool,
     ) -> Result<Self> {
         let (owners, others) = pattern.ends(way);
-        let is_open = |arc: &u32| weights[*arc as usize] < f64::INFINITY;
-        let mut starts = filled(pattern.nodes() + 1, 0)?;
-        if may_keep_closed && owners.is_sorted() {
-            // Counting would make each arc of a node wait for the one before.
-            (1..).zip(owners.iter()).for_each(|(end, &owner)| starts[owner as usize + 1] = end);
-            (1..starts.len()).for_each(|node| starts[node] = starts[node].max(starts[node - 1]));
-            let (ends, weights) = (others.clone(), weights.clone());
-            return Ok(Self { starts, ends, weights, numbers: Vec::new() });
+        if !(may_keep_closed && owners.is_sorted()) {
+            return Self::of_some_arcs(pattern, weights, way, |_, _| true);
         }
-        let open = || (0..owners.len() as u32).filter(is_open);
+        // Counting would make each arc of a node wait for the one before.
+        let mut starts = filled(pattern.nodes() + 1, 0)?;
+        (1..).zip(owners.iter()).for_each(|(end, &owner)| starts[owner as usize + 1] = end);
+        (1..starts.len()).for_each(|node| starts[node] = starts[node].max(starts[node - 1]));
+        Ok(Self { starts, ends: others.clone(), weights: weights.clone(), numbers: Vec::new() })
+    }
+
+    /// The open arcs that `keeps` chooses by the node that lists them and by their other end.
+    pub fn of_some_arcs(
+        pattern: &Pattern,
+        weights: &[f64],
+        way: Way,
+        keeps: impl Fn(u32, u32) -> bool,
+    ) -> Result<Self> {
+        let (owners, others) = pattern.ends(way);
+        let is_kept = |arc: usize| weights[arc] < f64::INFINITY && keeps(owners[arc], others[arc]);
+        let open = || (0..owners.len() as u32).filter(|&arc| is_kept(arc as usize));
+        let mut starts = filled(pattern.nodes() + 1, 0)?;
         open().for_each(|arc| starts[owners[arc as usize] as usize] += 1);
         sizes_to_starts(&mut starts);
         let mut next = collect(starts.iter().copied())?;
@@ -107,6 +119,15 @@ impl<'a> ListsView<'a> {
     #[inline(always)]
     pub fn ends(self, owner: u32) -> &'a [u32] {
         &self.ends[self.slots(owner)]
+    }
+
+    /// Asks for the first arcs of a list.
+    #[inline(always)]
+    pub fn prefetch(self, owner: u32) {
+        let first = self.starts[owner as usize] as usize;
+        prefetch(self.ends.as_ptr().wrapping_add(first));
+        prefetch(self.weights.as_ptr().wrapping_add(first));
+        prefetch(self.weights.as_ptr().wrapping_add(first + 7));
     }
 
     /// The other end and the weight of each arc of one list.

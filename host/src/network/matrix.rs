@@ -8,6 +8,7 @@ use super::plan::{Machine, Place};
 use crate::element::Scalar;
 use crate::error::{ErrorKind, Result};
 use crate::method::Method;
+use crate::paths::{self, Plan, Problem, Survey};
 use crate::raw::RawMatrix;
 use std::sync::Arc;
 
@@ -71,8 +72,14 @@ impl MatrixArcs {
 /// Where the dense solve of the graph's matrix is fastest, and what it takes there.
 pub(crate) fn fastest_dense(graph: &Graph, machine: &Machine) -> (Place, f64) {
     let survey = &graph.survey;
-    let is_narrow = survey.lightest >= 0.0 && survey.heaviest < 4096.0 && graph.has_whole_weights();
-    let cells_in_an_f64 = if is_narrow { 4.0 } else { 8.0 / graph.scalar.size() as f64 };
+    let (smallest, largest, whole) =
+        (survey.lightest.min(0.0), survey.heaviest.max(0.0), graph.has_whole_weights());
+    let problem = Problem { format: graph.scalar.format(), n: graph.pattern.vertices };
+    let (weights, any) = (
+        Survey { smallest, largest, whole, ..Survey::EMPTY },
+        paths::Machine { has_narrow_arithmetic: true },
+    );
+    let cells_in_an_f64 = 8.0 / Plan::new(problem, weights, any).cell_bytes() as f64;
     let times = machine.places().map(|place| {
         (place, dense_matrix_seconds(graph.pattern.vertices, cells_in_an_f64, place, machine))
     });

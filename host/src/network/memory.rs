@@ -1,15 +1,8 @@
 //! Arrays whose size the caller's input decides, and results that are made once.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
+pub(crate) use crate::error::reserve;
 use std::sync::OnceLock;
-
-/// Makes room for `more` elements, or fails where `Vec` would abort the process.
-pub(crate) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
-    values.try_reserve(more).map_err(|_| {
-        let bytes = (values.len() as u128 + more as u128) * size_of::<T>() as u128;
-        Error::new(ErrorKind::OutOfMemory, format!("out of host memory: {bytes} bytes are needed"))
-    })
-}
 
 pub(crate) fn collect<T>(values: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     let mut all = Vec::new();

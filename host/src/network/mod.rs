@@ -6,6 +6,7 @@ pub(crate) mod closure;
 mod cost;
 mod elimination;
 pub(crate) mod factor;
+mod frontier;
 pub(crate) mod graph;
 mod handle;
 pub(crate) mod lists;

@@ -4,12 +4,12 @@ use super::factor::Factor;
 use super::graph::Graph;
 use super::lists::Lists;
 use super::memory::collect;
-use super::pattern::Way;
 use super::plan::{Job, Machine, Place, Plan, Product};
 use super::problem::Problem;
 use crate::error::{Error, Result};
 use crate::method::Method;
 use crate::paths::{Fault, Progress};
+use crate::threads::Threads;
 use ferrokern_kernels::paths::rules::ALL_WHOLE;
 use std::sync::Arc;
 
@@ -37,54 +37,63 @@ impl<'a> Pass<'a> {
     pub fn distances(
         problem: &Problem,
         product: Product,
-        machine: &Machine,
+        (machine, threads): (&Machine, &Threads),
         progress: &mut Progress,
     ) -> Result<Self> {
         let job = Job { problem, product, method: problem.method, carries: false };
         let plan = job.plan(machine, &mut progress.part(0.0, 0.7))?;
         let progress = &mut progress.part(0.7, 1.0);
-        Self::new(problem.graph.clone(), plan, Finding::Distance, problem.cutoff, progress)
+        Self::new(problem.graph.clone(), plan, Finding::Distance, problem.cutoff, threads, progress)
     }
 
     /// The distances, and then each sum. The sums share one plan, and so choose the same paths.
     pub fn distances_and_sums(
         problem: &Problem<'a>,
         product: Product,
-        machine: &Machine,
+        (machine, threads): (&Machine, &Threads),
         progress: &mut Progress,
     ) -> Result<Vec<Self>> {
         if problem.along.is_empty() {
-            return Ok(vec![Self::distances(problem, product, machine, progress)?]);
+            return Ok(vec![Self::distances(problem, product, (machine, threads), progress)?]);
         }
-        let method = match problem.method {
-            Method::BreadthFirst => Method::Sweeps,
-            Method::Dense => Method::Auto,
-            method => method,
-        };
-        let job = Job { problem, product, method, carries: true };
+        let job = Job { problem, product, method: problem.method, carries: true };
         let (graph, plan) = plan_paths(job, machine, &mut progress.part(0.0, 0.5))?;
         // Second, so that they can use the analysis that the sums need.
         let progress = &mut progress.part(0.5, 1.0);
-        let mut passes = vec![Self::distances(problem, product, machine, progress)?];
+        let mut passes = vec![Self::distances(problem, product, (machine, threads), progress)?];
         // The distances decide which pairs are within the limit, however these passes round.
         let cutoff = problem.cutoff + 1e-9 * problem.cutoff.abs().min(f64::MAX);
         for values in &problem.along {
             let finding = Finding::Sum(values);
-            passes.push(Self::new(graph.clone(), plan.clone(), finding, cutoff, progress)?);
+            passes.push(Self::new(
+                graph.clone(),
+                plan.clone(),
+                finding,
+                cutoff,
+                threads,
+                progress,
+            )?);
         }
         Ok(passes)
     }
 
     pub fn predecessors(
         problem: &Problem,
-        machine: &Machine,
+        (machine, threads): (&Machine, &Threads),
         progress: &mut Progress,
     ) -> Result<Self> {
         // Routing weights cannot tell exactly where the limit is.
         let method = if problem.is_limited() { Method::Dijkstra } else { problem.method };
         let job = Job { problem, product: Product::Predecessors, method, carries: false };
         let (graph, plan) = plan_paths(job, machine, &mut progress.part(0.0, 0.7))?;
-        Self::new(graph, plan, Finding::Predecessor, problem.cutoff, &mut progress.part(0.7, 1.0))
+        Self::new(
+            graph,
+            plan,
+            Finding::Predecessor,
+            problem.cutoff,
+            threads,
+            &mut progress.part(0.7, 1.0),
+        )
     }
 
     fn new(
@@ -92,13 +101,14 @@ impl<'a> Pass<'a> {
         plan: Plan,
         finding: Finding<'a>,
         cutoff: f64,
+        threads: &Threads,
         progress: &mut Progress,
     ) -> Result<Self> {
         let factor = plan.analysis.as_ref().map(|analysis| match finding {
             Finding::Sum(values) => {
-                Factor::new(&graph, analysis.clone(), Some(values), progress).map(Arc::new)
+                Factor::new(&graph, analysis.clone(), Some(values), threads, progress).map(Arc::new)
             }
-            _ => graph.factor(analysis, progress),
+            _ => graph.factor(analysis, threads, progress),
         });
         Ok(Self { factor: factor.transpose()?, graph, plan, finding, cutoff })
     }
@@ -107,12 +117,10 @@ impl<'a> Pass<'a> {
         matches!(self.finding, Finding::Sum(_))
     }
 
-    /// The network's arcs, and the value on each if the pass carries one.
-    pub fn lists(&self, way: Way) -> Result<(&Lists, Vec<f64>)> {
-        let lists = self.graph.lists(way)?;
-        let Finding::Sum(values) = self.finding else { return Ok((lists, Vec::new())) };
-        let value = |slot| values[lists.number(slot) as usize];
-        Ok((lists, collect((0..lists.ends.len() as u32).map(value))?))
+    /// The value on each arc of some lists of the network, if the pass carries one.
+    pub fn values(&self, lists: &Lists) -> Result<Vec<f64>> {
+        let Finding::Sum(values) = self.finding else { return Ok(Vec::new()) };
+        collect((0..lists.ends.len() as u32).map(|slot| values[lists.number(slot) as usize]))
     }
 
     /// The number by which the method knows a node: its position, in an elimination.

@@ -4,6 +4,7 @@
 //! only the arcs that leave it, and those that enter it go to a further node of its own.
 
 use super::analysis::Analysis;
+use super::elimination::Tally;
 use super::memory::collect;
 use crate::error::{Error, Result};
 use std::sync::{Arc, Mutex};
@@ -35,6 +36,8 @@ pub(crate) struct Pattern {
     /// The node that each vertex's arcs enter; empty if there are no further nodes.
     arrivals: Vec<u32>,
     pub analyses: Mutex<Vec<Arc<Analysis>>>,
+    /// How the last analysis that was given up began, and how far it came.
+    pub abandoned: Mutex<Option<[Tally; 2]>>,
 }
 
 impl Pattern {
@@ -79,8 +82,8 @@ impl Pattern {
     fn new(vertices: usize, tails: Vec<u32>, heads: &[u32]) -> Result<Self> {
         check_vertices("the head of arc", heads, vertices)?;
         let (tails, heads) = (Arc::new(tails), Arc::new(collect(heads.iter().copied())?));
-        let (no_through, arrivals, analyses) = Default::default();
-        Ok(Self { vertices, tails, heads, no_through, arrivals, analyses })
+        let (no_through, arrivals, analyses, abandoned) = Default::default();
+        Ok(Self { vertices, tails, heads, no_through, arrivals, analyses, abandoned })
     }
 
     /// The same arcs, with these no-through vertices in place of its own.
@@ -99,7 +102,8 @@ impl Pattern {
             arrivals.get(head as usize).copied().filter(|_| head != tail).unwrap_or(head)
         }))?;
         let (tails, heads) = (self.tails.clone(), Arc::new(heads));
-        Ok(Self { vertices, tails, heads, no_through, arrivals, analyses: Mutex::default() })
+        let (analyses, abandoned) = Default::default();
+        Ok(Self { vertices, tails, heads, no_through, arrivals, analyses, abandoned })
     }
 
     pub fn nodes(&self) -> usize {

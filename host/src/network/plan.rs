@@ -150,21 +150,25 @@ impl Job<'_> {
             others,
             cells,
             product: self.product,
+            sorts_arcs: leaves,
             layers: if self.carries { 2.0 } else { 1.0 },
             blocks,
         }
     }
 
-    /// The dense solve carries no value, and fails if any distance of the core overflows.
+    /// The dense solve fails if any distance of the core overflows.
     fn needs_no_core(&self) -> bool {
-        self.carries || self.problem.graph.is_huge()
+        self.problem.graph.is_huge()
+    }
+
+    fn planner<'a>(&'a self, machine: &'a Machine) -> Planner<'a> {
+        let model = Model { work: self.work(), machine };
+        Planner { job: self, graph: &self.problem.graph, model, best: None, reach: None }
     }
 
     /// Whether a method other than the dense one is expected to take less than `seconds`.
     pub fn beats(&self, seconds: f64, machine: &Machine, progress: &mut Progress) -> Result<bool> {
-        let model = Model { work: self.work(), machine };
-        let mut planner =
-            Planner { job: self, graph: &self.problem.graph, model, best: None, reach: None };
+        let mut planner = self.planner(machine);
         planner.offer(Place::Cpu, Method::Dense, seconds);
         planner.choose(progress)?;
         Ok(planner.best.is_some_and(|best| best.method != Method::Dense))
@@ -172,13 +176,11 @@ impl Job<'_> {
 
     /// The job's table is not empty.
     pub fn plan(&self, machine: &Machine, progress: &mut Progress) -> Result<Plan> {
-        let model = Model { work: self.work(), machine };
-        let mut planner =
-            Planner { job: self, graph: &self.problem.graph, model, best: None, reach: None };
+        let mut planner = self.planner(machine);
         planner.choose(progress)?;
         let mut plan = planner.best.take().expect("every method can run somewhere");
         if plan.method == Method::Dense && plan.analysis.is_none() {
-            plan.analysis = planner.analyse(Depth::ALL_CORE, |_, _| Ok(true))?;
+            plan.analysis = planner.analyse(Depth::ALL_CORE, progress, |_, _| true)?;
         }
         if plan.analysis.is_none() {
             planner.graph.unprepared_microseconds.fetch_add((plan.seconds * 1e6) as u64, Relaxed);
@@ -212,7 +214,7 @@ impl Planner<'_> {
 
     fn allows(&self, method: Method) -> bool {
         let possible = match method {
-            Method::BreadthFirst => self.model.work.has_equal_weights && !self.job.carries,
+            Method::BreadthFirst => self.model.work.has_equal_weights,
             Method::Dense => !self.job.needs_no_core(),
             Method::Dijkstra => self.model.machine.may_search,
             _ => true,
@@ -264,9 +266,11 @@ impl Planner<'_> {
             if least + self.model.quick_trial() >= self.best_seconds() {
                 return Ok(());
             }
-            let is_cheap = one_search < WEIGHTED_TRIAL_SHARE * least;
-            reach = self.graph.reach(if is_cheap { Trial::Weighted } else { Trial::Quick })?;
-            self.reach = Some(reach);
+            reach = *self.reach.insert(self.graph.reach(Trial::Quick)?);
+            let hope = self.hope(0.0).map_or(least, |(_, seconds)| seconds.min(least));
+            if one_search < WEIGHTED_TRIAL_SHARE * hope && !self.model.work.has_equal_weights {
+                reach = *self.reach.insert(self.graph.reach(Trial::Weighted)?);
+            }
             self.offer_dijkstra(reach.share);
         }
         for (place, method, seconds) in self.passes_over_arcs(reach).collect::<Vec<_>>() {
@@ -310,32 +314,48 @@ impl Planner<'_> {
         }
     }
 
+    /// The time of an elimination that ends in this shape, less `paid` of its preparation.
+    fn time_left(&self, place: Place, shape: &Shape, paid: f64) -> f64 {
+        let model = &self.model;
+        let setup = model.analysis(shape) + model.factor(shape) + model.core(place, shape);
+        (setup - paid).max(0.0) + model.elimination(place, shape)
+    }
+
+    /// Where a new elimination is expected to be fastest, and its time there.
+    fn hope(&self, paid: f64) -> Option<(Place, f64)> {
+        let (start, tried) = (self.unreduced(), *lock(&self.graph.pattern.abandoned));
+        let hopes = self.model.machine.places().map(|place| {
+            let shape = match &tried {
+                Some([first, last]) => Shape::projected(first, last, self.depth(place)),
+                None => Shape::expected(&start, self.reach, self.depth(place)),
+            };
+            (place, self.time_left(place, &shape, paid))
+        });
+        hopes.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     /// Starts an analysis if a network with such paths would gain by it, and gives up once this one's
     /// rounds show that it will not. Many small calls pay for one together.
     fn try_elimination(&mut self, known: &[Arc<Analysis>], progress: &mut Progress) -> Result<()> {
         let credit = self.graph.unprepared_microseconds.load(Relaxed) as f64 / 1e6;
         let credit = if self.job.carries { 0.0 } else { credit };
         let (model, best) = (&self.model, self.best_seconds());
-        let time_left = |place, shape: &Shape, spent: f64| {
-            let setup = model.analysis(shape) + model.factor(shape) + model.core(place, shape);
-            (setup - spent - credit).max(0.0) + model.elimination(place, shape)
-        };
-        let start = self.unreduced();
-        let hopes = model.machine.places().map(|place| {
-            (place, time_left(place, &Shape::expected(&start, self.reach, self.depth(place)), 0.0))
-        });
-        let Some((place, hope)) = hopes.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
+        let Some((place, hope)) = self.hope(credit) else { return Ok(()) };
         let depth = self.depth(place);
         let analysis = match known.iter().find(|analysis| analysis.depth == depth) {
             Some(analysis) => Ok(Some(analysis.clone())),
             None if hope >= best => return Ok(()),
-            None => self.analyse(depth, |first, now| {
-                progress.report(1.0 - now.core as f64 / first.core as f64)?;
+            None => self.analyse(depth, progress, |first, now| {
                 let spent = model.analysis(&Shape::of(now));
-                let left = time_left(place, &Shape::projected(first, now, depth), spent);
+                let left =
+                    self.time_left(place, &Shape::projected(first, now, depth), spent + credit);
                 let is_early =
                     spent < PATIENCE * best && now.core_links <= TELLING_GROWTH * first.core_links;
-                Ok(is_early || (left < best && spent < best + credit))
+                let goes_on = is_early || (left < best && spent < best + credit);
+                if !goes_on {
+                    *lock(&self.graph.pattern.abandoned) = Some([*first, *now]);
+                }
+                goes_on
             }),
         };
         match analysis {
@@ -366,14 +386,15 @@ impl Planner<'_> {
     fn analyse(
         &self,
         depth: Depth,
-        goes_on: impl FnMut(&Tally, &Tally) -> Result<bool>,
+        progress: &mut Progress,
+        goes_on: impl FnMut(&Tally, &Tally) -> bool,
     ) -> Result<Option<Arc<Analysis>>> {
         let pattern = &self.graph.pattern;
         let find = |all: &[Arc<Analysis>]| all.iter().find(|known| known.depth == depth).cloned();
         if let Some(known) = find(&lock(&pattern.analyses)) {
             return Ok(Some(known));
         }
-        Ok(Analysis::new(pattern, depth, goes_on)?.map(Arc::new).map(|analysis| {
+        Ok(Analysis::new(pattern, depth, progress, goes_on)?.map(Arc::new).map(|analysis| {
             let mut all = lock(&pattern.analyses);
             find(&all).unwrap_or_else(|| {
                 all.push(analysis.clone());

@@ -5,11 +5,12 @@
 
 use super::factor::{Factor, Shortcuts};
 use super::lists::Lists;
-use super::memory::{collect, filled, reserve};
+use super::memory::{filled, reserve};
 use super::pattern::Way;
 use crate::error::Result;
 use crate::paths::Progress;
 use ferrokern_kernels::paths::rules::lesser;
+use std::ops::Range;
 
 /// A shortcut goes only if it is longer by more than rounding explains. Of two that are equally
 /// long, each could else be dropped in favour of the other.
@@ -65,8 +66,6 @@ fn distances(factor: &Factor, core: &[f64], progress: &mut Progress) -> Result<V
     }
 
     let mut known = filled(analysis.nodes.len(), [f64::INFINITY; 2])?;
-    // The slot of each position's lowest upper that has had its turn.
-    let mut last_slots = collect(uppers.starts[1..].iter().copied())?;
     for position in (0..analysis.nodes.len()).rev() {
         if position % POSITIONS_BETWEEN_REPORTS == 0 {
             progress.report(1.0 - position as f64 / analysis.nodes.len() as f64)?;
@@ -80,10 +79,7 @@ fn distances(factor: &Factor, core: &[f64], progress: &mut Progress) -> Result<V
                 None => distances[slot],
             };
         }
-        let lowers = analysis.lowers.of(position).iter().map(|&lower| lower as usize);
-        for lower in lowers.take_while(|&lower| lower < removed) {
-            last_slots[lower] -= 1;
-            let (slot, end) = (last_slots[lower] as usize, uppers.starts[lower + 1] as usize);
+        for Range { start: slot, end } in analysis.ways_down(position) {
             let (first, mut best) = (distances[slot], distances[slot]);
             let further = uppers.members[slot + 1..end].iter().zip(&mut distances[slot + 1..end]);
             for (&upper, direct) in further {

@@ -1,12 +1,15 @@
 //! A few trial searches, which tell the cost model how far paths go.
 
 use super::graph::Graph;
+use super::lists::{Lists, ListsView};
 use super::memory::filled;
 use super::pattern::Way;
 use super::search::{Search, Terrain};
-use crate::error::Result;
+use crate::error::{Result, try_zeroed};
+use std::hint::select_unpredictable;
 
 const MOST_TRIALS: usize = 8;
+const UNSEEN: u32 = u32::MAX;
 
 /// How closely a trial looks.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,40 +32,72 @@ pub(crate) struct Reach {
 impl Reach {
     /// Starts at the node with the most arcs, and goes on from others until half are seen.
     pub(super) fn of(graph: &Graph, trial: Trial) -> Result<Self> {
-        const UNSEEN: u32 = u32::MAX;
-        let mut terrain = Terrain::new(graph, Way::Leaving, f64::INFINITY)?;
-        let is_guess = trial == Trial::Quick && terrain.common_weight.replace(1.0).is_none();
-        let nodes = terrain.lists.len();
-        let (mut search, mut depths) = (Search::new(nodes)?, filled(nodes, UNSEEN)?);
+        let is_guess = trial == Trial::Quick && graph.survey.common_weight().is_none();
+        // Arcs that are in order need no copy, if the few closed ones may count as open.
+        let may_borrow = trial == Trial::Quick && graph.pattern.tails.is_sorted();
+        let borrowed = may_borrow
+            .then(|| Lists::of_arcs(&graph.pattern, &graph.weights, Way::Leaving, true))
+            .transpose()?;
+        let lists = borrowed.as_ref().map_or_else(|| graph.lists(Way::Leaving), Ok)?;
+        let (nodes, mut search) = (lists.len(), None);
+        if trial == Trial::Weighted {
+            search = Some((Search::new(nodes)?, Terrain::new(graph, Way::Leaving, f64::INFINITY)?));
+        }
+        let (mut depths, mut queue) = (filled(nodes, UNSEEN)?, try_zeroed(nodes + 1)?);
         let (mut hops, mut most, mut seen) = (0, 0, 0);
         for _ in 0..MOST_TRIALS {
             let unseen = (0..nodes as u32).filter(|&node| depths[node as usize] == UNSEEN);
-            let Some(start) = unseen.max_by_key(|&node| terrain.lists.slots(node).len()) else {
-                break;
-            };
-            search.run(&terrain, start, &[]);
+            let Some(start) = unseen.max_by_key(|&node| lists.slots(node).len()) else { break };
             depths[start as usize] = 0;
-            for &node in &search.settled[1..] {
-                depths[node as usize] = match trial {
-                    Trial::Quick => search.distances[node as usize] as u32,
-                    Trial::Weighted => depths[search.arrival(&terrain, node).1 as usize] + 1,
-                };
-                hops = hops.max(depths[node as usize] as usize);
-            }
-            (most, seen) = (most.max(search.settled.len()), seen + search.settled.len());
+            let found = match &mut search {
+                None => number_levels(lists.view(), start, &mut depths, &mut queue),
+                Some((search, terrain)) => {
+                    search.run(terrain, start, &[]);
+                    for &node in &search.settled[1..] {
+                        depths[node as usize] =
+                            depths[search.arrival(terrain, node).1 as usize] + 1;
+                    }
+                    &search.settled
+                }
+            };
+            hops = found.iter().fold(hops, |hops, &node| hops.max(depths[node as usize] as usize));
+            (most, seen) = (most.max(found.len()), seen + found.len());
             if 2 * seen >= nodes {
                 break;
             }
         }
         // Weighted paths wander: by a fifth in a plane, and to three times the arcs in a random graph.
         let wandering = if is_guess { hops / 5 + (2 * hops).min(16) } else { 0 };
-        let degree = (0..nodes as u32).map(|node| terrain.lists.slots(node).len()).max();
+        let degree = (0..nodes as u32).map(|node| lists.slots(node).len()).max();
         Ok(Self {
             degree: degree.unwrap_or(0),
             hops: hops + wandering,
             share: most as f64 / nodes.max(1) as f64,
         })
     }
+}
+
+/// Gives each unseen node that `start` leads to its number of arcs from there, and returns those.
+fn number_levels<'a>(
+    lists: ListsView,
+    start: u32,
+    depths: &mut [u32],
+    queue: &'a mut [u32],
+) -> &'a [u32] {
+    let (mut scanned, mut len) = (0, 1);
+    queue[0] = start;
+    while scanned < len {
+        let (node, next) = (queue[scanned], depths[queue[scanned] as usize] + 1);
+        // No branch: which nodes are new cannot be predicted.
+        for &end in lists.ends(node) {
+            let depth = &mut depths[end as usize];
+            let is_new = *depth == UNSEEN;
+            (queue[len], *depth) = (end, select_unpredictable(is_new, next, *depth));
+            len += usize::from(is_new);
+        }
+        scanned += 1;
+    }
+    &queue[..len]
 }
 
 /// The share of the nodes that a search from one of `sources` settles within `cutoff`.

@@ -15,6 +15,11 @@ const STEPS: f64 = (1_u64 << 51) as f64;
 /// An arc of fewer steps is *slight*: rounding changes it too much to choose between two such arcs.
 const LEAST_STEPS: f64 = (1_u64 << 16) as f64;
 
+/// Whether the graph's own weights will do.
+pub(super) fn needs_no_change(graph: &Graph) -> bool {
+    graph.survey.lightest > 0.0 && graph.survey.bound <= STEPS && graph.has_whole_weights()
+}
+
 /// `None` if the weights span too wide a range. Dijkstra's search then finds the paths.
 pub(super) fn weights(graph: &Graph) -> Result<Option<Vec<f64>>> {
     let (pattern, potentials) = (&graph.pattern, graph.potentials());

@@ -1,12 +1,12 @@
 //! Dijkstra's search from one node, in time that follows the nodes it reaches.
 
+use super::frontier::{Frontier, rank};
 use super::graph::Graph;
 use super::lists::Lists;
 use super::memory::{filled, reserve};
 use super::pattern::Way;
 use crate::error::Result;
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
+use std::ops::Range;
 
 const IS_SETTLED: u8 = 1;
 const IS_GOAL: u8 = 2;
@@ -54,49 +54,6 @@ impl<'a> Terrain<'a> {
     }
 }
 
-/// A node in the heap. The least priority comes first.
-#[derive(Clone, Copy)]
-struct Waiting {
-    /// The bits of the priority, changed to sort as integers do.
-    rank: i64,
-    node: u32,
-}
-
-impl Waiting {
-    #[inline(always)]
-    fn rank(priority: f64) -> i64 {
-        let bits = (priority + 0.0).to_bits() as i64;
-        bits ^ ((bits >> 63) & i64::MAX)
-    }
-}
-
-impl Ord for Waiting {
-    #[inline(always)]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.rank.cmp(&self.rank)
-    }
-}
-
-impl PartialOrd for Waiting {
-    #[inline(always)]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-
-    #[inline(always)]
-    fn le(&self, other: &Self) -> bool {
-        other.rank <= self.rank
-    }
-}
-
-impl PartialEq for Waiting {
-    fn eq(&self, other: &Self) -> bool {
-        self.rank == other.rank
-    }
-}
-
-impl Eq for Waiting {}
-
 /// The memory of one search, and its result.
 pub(crate) struct Search {
     /// Right for the settled nodes; for the others, infinite or too long.
@@ -106,7 +63,7 @@ pub(crate) struct Search {
     /// In the order of the search, so each comes after the one that it is reached from.
     pub settled: Vec<u32>,
     flags: Vec<u8>,
-    heap: BinaryHeap<Waiting>,
+    frontier: Frontier,
 }
 
 impl Search {
@@ -114,12 +71,12 @@ impl Search {
         let mut settled = Vec::new();
         reserve(&mut settled, nodes)?;
         let (distances, slots) = (filled(nodes, f64::INFINITY)?, crate::error::try_zeroed(nodes)?);
-        Ok(Self { distances, slots, settled, flags: filled(nodes, 0)?, heap: BinaryHeap::new() })
+        Ok(Self { distances, slots, settled, flags: filled(nodes, 0)?, frontier: Frontier::new() })
     }
 
     /// Goes on until every goal is settled or, with no goals, as far as it can.
     pub fn run(&mut self, terrain: &Terrain, start: u32, goals: &[u32]) {
-        for node in self.settled.drain(..).chain(self.heap.drain().map(|waiting| waiting.node)) {
+        for node in self.settled.drain(..).chain(self.frontier.drain()) {
             (self.distances[node as usize], self.flags[node as usize]) = (f64::INFINITY, 0);
         }
         let mut goals_left = usize::from(goals.is_empty());
@@ -130,20 +87,24 @@ impl Search {
         self.distances[start as usize] = 0.0;
         match terrain.common_weight {
             Some(weight) => self.by_queue(terrain, weight, start, goals_left),
-            None => self.by_heap(terrain, start, goals_left),
+            None => self.by_priority(terrain, start, goals_left),
         }
         goals.iter().for_each(|&goal| self.flags[goal as usize] = 0);
     }
 
-    fn by_heap(&mut self, terrain: &Terrain, start: u32, mut goals_left: usize) {
-        let Self { distances, slots, settled, flags, heap } = self;
+    fn by_priority(&mut self, terrain: &Terrain, start: u32, mut goals_left: usize) {
+        let Self { distances, slots, settled, flags, frontier } = self;
         let (distances, slots, flags) = (&mut **distances, &mut **slots, &mut **flags);
-        let lists = terrain.lists.view();
-        let last_rank = Waiting::rank(terrain.last_priority);
-        heap.push(Waiting { rank: i64::MIN, node: start });
+        let (lists, ends, weights) =
+            (terrain.lists.view(), &**terrain.lists.ends, &**terrain.lists.weights);
+        let last_rank = rank(terrain.last_priority);
+        frontier.push(i64::MIN, start);
         while goals_left > 0
-            && let Some(Waiting { node, .. }) = heap.pop()
+            && let Some(node) = frontier.pop()
         {
+            if let Some(upcoming) = frontier.upcoming() {
+                lists.prefetch(upcoming);
+            }
             let before = std::mem::replace(&mut flags[node as usize], IS_SETTLED);
             if before == IS_SETTLED {
                 continue;
@@ -151,13 +112,25 @@ impl Search {
             goals_left -= usize::from(before == IS_GOAL);
             settled.push(node);
             let so_far = distances[node as usize];
-            for (slot, (end, weight)) in lists.slots(node).zip(lists.arcs(node)) {
-                let distance = so_far + weight;
-                if distance < distances[end as usize] && flags[end as usize] != IS_SETTLED {
-                    let rank = Waiting::rank(terrain.priority(end, distance));
-                    if rank <= last_rank {
+            let Range { start, end } = lists.slots(node);
+            for first in (start..end).step_by(u64::BITS as usize) {
+                // Which arcs gain cannot be predicted, so they are first picked out with no branch.
+                let (run, mut gaining) = (first..end.min(first + u64::BITS as usize), 0_u64);
+                for (bit, (&end, weight)) in ends[run.clone()].iter().zip(&weights[run]).enumerate()
+                {
+                    gaining |= u64::from(so_far + weight < distances[end as usize]) << bit;
+                }
+                while gaining != 0 {
+                    let slot = first + gaining.trailing_zeros() as usize;
+                    let (end, distance) = (ends[slot], so_far + weights[slot]);
+                    gaining &= gaining - 1;
+                    let rank = rank(terrain.priority(end, distance));
+                    if distance < distances[end as usize]
+                        && flags[end as usize] != IS_SETTLED
+                        && rank <= last_rank
+                    {
                         (distances[end as usize], slots[end as usize]) = (distance, slot as u32);
-                        heap.push(Waiting { rank, node: end });
+                        frontier.push(rank, end);
                     }
                 }
             }

@@ -1,17 +1,58 @@
 //! The checked shape of a solve.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, try_zeroed};
 use crate::raw::RawMatrix;
+use std::ops::Range;
 
-/// `count` graphs of `n` vertices, stacked as one matrix of `count * n` rows.
+/// `count` graphs. If all have `n` vertices, they are stacked as one matrix of `count * n` rows. In a
+/// *ragged* batch `n` is the largest size, and the matrix is one row with all their cells.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Graphs {
+pub(crate) struct Graphs<'a> {
     pub matrix: RawMatrix,
     pub count: usize,
     pub n: usize,
+    ragged: Option<&'a Ragged<'a>>,
 }
 
-impl Graphs {
+/// The size of each graph of a ragged batch, and the cells before each and before the end.
+#[derive(Debug)]
+pub(crate) struct Ragged<'a> {
+    sizes: &'a [usize],
+    starts: Vec<usize>,
+    largest: usize,
+}
+
+impl<'a> Ragged<'a> {
+    pub fn new(sizes: &'a [usize]) -> Result<Self> {
+        let (mut starts, mut end, mut largest) =
+            (try_zeroed::<usize>(sizes.len() + 1)?, 0_usize, 0);
+        for (start, &n) in starts[1..].iter_mut().zip(sizes) {
+            (end, largest) = (end.saturating_add(n.saturating_mul(n)), largest.max(n));
+            *start = end;
+        }
+        Ok(Self { sizes, starts, largest })
+    }
+
+    pub fn graphs(&self, cells: RawMatrix) -> Result<Graphs<'_>> {
+        let (count, n) = (self.sizes.len(), self.largest);
+        let needed = self.starts[count];
+        if needed != cells.len() || !cells.is_dense() {
+            let needed = if needed == usize::MAX { "too many".into() } else { needed.to_string() };
+            return Err(Error::invalid(format!(
+                "{count} graphs of these sizes need {needed} elements, the sum of their squares, \
+                 with no padding, but there are {}{}",
+                cells.len(),
+                if cells.is_dense() { "" } else { " with padding" }
+            )));
+        }
+        if self.sizes.iter().all(|&size| size == n) {
+            return Graphs::batch(cells, count, n);
+        }
+        Ok(Graphs { matrix: cells.flat(), count, n, ragged: Some(self) })
+    }
+}
+
+impl Graphs<'_> {
     pub fn single(matrix: RawMatrix) -> Result<Self> {
         if matrix.rows != matrix.cols {
             return Err(Error::invalid(format!(
@@ -19,7 +60,7 @@ impl Graphs {
                 matrix.rows, matrix.cols
             )));
         }
-        Ok(Self { matrix, count: 1, n: matrix.rows })
+        Ok(Self { matrix, count: 1, n: matrix.rows, ragged: None })
     }
 
     pub fn batch(cells: RawMatrix, count: usize, n: usize) -> Result<Self> {
@@ -36,7 +77,7 @@ impl Graphs {
         let n = if count == 0 { 0 } else { n };
         let matrix =
             RawMatrix { rows: count * n, cols: n, pitch: n * cells.scalar.size(), ..cells };
-        Ok(Self { matrix, count, n })
+        Ok(Self { matrix, count, n, ragged: None })
     }
 
     /// Checks that `predecessors` has one dense cell for each distance.
@@ -57,8 +98,42 @@ impl Graphs {
         Ok(())
     }
 
+    /// The same graphs in another matrix of this shape.
+    pub fn within(self, matrix: RawMatrix) -> Self {
+        Self { matrix, ..self }
+    }
+
+    pub fn is_ragged(&self) -> bool {
+        self.ragged.is_some()
+    }
+
+    /// The vertices of one graph.
+    pub fn size(&self, index: usize) -> usize {
+        self.ragged.map_or(self.n, |ragged| ragged.sizes[index])
+    }
+
+    /// Where some graphs lie among the cells, if those have no padding.
+    pub fn cells(&self, graphs: Range<usize>) -> Range<usize> {
+        let start =
+            |index| self.ragged.map_or(index * self.n * self.n, |ragged| ragged.starts[index]);
+        start(graphs.start)..start(graphs.end)
+    }
+
+    /// The graph that has this one of those cells.
+    #[cfg(feature = "cuda")]
+    pub fn holding(&self, cell: usize) -> usize {
+        let after = |ragged: &Ragged| ragged.starts.partition_point(|&start| start <= cell);
+        self.ragged.map_or_else(|| cell / (self.n * self.n), |ragged| after(ragged) - 1)
+    }
+
     /// The matrix of one graph.
     pub fn graph(&self, index: usize) -> RawMatrix {
-        RawMatrix { start: self.matrix.row(index * self.n), rows: self.n, ..self.matrix }
+        let (Self { matrix, .. }, n) = (*self, self.size(index));
+        if !self.is_ragged() {
+            return RawMatrix { start: matrix.row(index * n), rows: n, ..matrix };
+        }
+        let size = matrix.scalar.size();
+        let start = matrix.start.wrapping_add(self.cells(index..index).start * size);
+        RawMatrix { start, rows: n, cols: n, pitch: n * size, ..matrix }
     }
 }

@@ -13,7 +13,7 @@ mod route;
 pub(crate) mod steps;
 mod survey;
 
-pub(crate) use graphs::Graphs;
+pub(crate) use graphs::{Graphs, Ragged};
 pub use options::PathOptions;
 pub(crate) use options::Progress;
 pub use outcome::BatchReport;

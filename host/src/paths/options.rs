@@ -14,6 +14,7 @@ pub struct PathOptions<'a> {
     pub(crate) predecessors: Option<&'a mut [i32]>,
     pub(crate) progress: Progress<'a>,
     pub(crate) method: Method,
+    pub(crate) may_overwrite: bool,
 }
 
 impl<'a> PathOptions<'a> {
@@ -34,6 +35,14 @@ impl<'a> PathOptions<'a> {
     /// [`Network`](crate::Network) if that is faster. A batch is always solved densely.
     pub fn method(mut self, method: Method) -> Self {
         self.method = method;
+        self
+    }
+
+    /// Gives up the promise that an error or a cancel leaves the outputs as they were. The solve
+    /// then keeps no copy of them: see
+    /// [`floyd_warshall_memory_overwriting`](crate::Context::floyd_warshall_memory_overwriting).
+    pub fn overwrite_on_error(mut self, may_overwrite: bool) -> Self {
+        self.may_overwrite = may_overwrite;
         self
     }
 
@@ -86,6 +95,11 @@ impl<'a> Progress<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Repeats the last report, in the middle of a long step.
+    pub fn allow_cancel(&mut self) -> Result<()> {
+        self.report(self.done)
     }
 }
 

@@ -10,6 +10,7 @@ use ferrokern_kernels::paths::rules::{self, Format, NARROW_NO_EDGE, Scaling};
 
 /// With heavier arcs a few hops saturate, and the narrow attempt would mostly be wasted.
 const NARROW_MAX_WEIGHT: f64 = 4095.0;
+const INTEGER_MAX_WEIGHT: f64 = (i32::MAX / 8) as f64;
 
 /// What is asked of one graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +31,8 @@ pub(crate) struct Machine {
 pub(crate) enum Arithmetic {
     /// `u16` cells that saturate at [`NARROW_NO_EDGE`].
     Narrow,
+    /// `u32` cells that saturate at `i32::MAX`, for an `f64` matrix.
+    Integer,
     /// The element type, with no negative weight: `i32` runs as `u32` and saturates at
     /// `i32::MAX`, and floats may be compared by their bits.
     NonNegative,
@@ -43,7 +46,8 @@ pub(crate) enum Arithmetic {
 
 impl Arithmetic {
     /// One that follows another is always later in this list.
-    pub const ALL: [Self; 4] = [Self::Narrow, Self::NonNegative, Self::Wide, Self::Signed];
+    pub const ALL: [Self; 5] =
+        [Self::Narrow, Self::Integer, Self::NonNegative, Self::Wide, Self::Signed];
 
     /// What the weights go through on the way into its cells.
     pub fn scaling(self, format: Format) -> Scaling {
@@ -67,16 +71,35 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(problem: Problem, weights: Survey, machine: Machine) -> Self {
         let Problem { format, n } = problem;
-        let narrowing_pays = machine.has_narrow_arithmetic || format == Format::F64;
+        let narrowing_pays = machine.has_narrow_arithmetic;
         let arithmetic = if weights.has_negatives() {
             let in_range = weights.magnitude() * (n as f64) < format.signed_limit();
             if in_range { Arithmetic::Signed } else { Arithmetic::Wide }
         } else if narrowing_pays && weights.whole && weights.largest <= NARROW_MAX_WEIGHT {
             Arithmetic::Narrow
+        } else if format == Format::F64 && weights.whole && weights.largest <= INTEGER_MAX_WEIGHT {
+            Arithmetic::Integer
         } else {
             Arithmetic::NonNegative
         };
         Self { problem, weights, arithmetic }
+    }
+
+    /// Whether to solve only the cells on and below the diagonal, and copy them to the rest. A
+    /// negative cycle is left to the whole matrix, so that the same vertex is named.
+    pub fn is_triangle(&self) -> bool {
+        self.weights.symmetric && !self.weights.has_negatives()
+    }
+
+    /// The bytes of a cell in this attempt.
+    pub fn cell_bytes(&self) -> usize {
+        match (self.arithmetic, self.problem.format) {
+            (Arithmetic::Narrow, _) => 2,
+            (Arithmetic::Wide, _) | (Arithmetic::NonNegative | Arithmetic::Signed, Format::F64) => {
+                8
+            }
+            _ => 4,
+        }
     }
 
     /// Whether a distance could be lost, so that [`Self::next`] needs a survey of the result.
@@ -93,7 +116,10 @@ impl Plan {
                 distances.has_gaps() && distances.largest + self.weights.largest >= limit
             });
         let arithmetic = match self.arithmetic {
-            Arithmetic::Narrow if saturated => Arithmetic::NonNegative,
+            Arithmetic::Narrow if saturated && self.problem.format == Format::F64 => {
+                Arithmetic::Integer
+            }
+            Arithmetic::Narrow | Arithmetic::Integer if saturated => Arithmetic::NonNegative,
             Arithmetic::NonNegative if saturated => Arithmetic::Wide,
             trial if trial.is_trial(self.problem.format) => Arithmetic::Signed,
             _ => return None,
@@ -132,6 +158,7 @@ impl Plan {
     fn saturation(&self) -> Option<f64> {
         match self.arithmetic {
             Arithmetic::Narrow => Some(NARROW_NO_EDGE.into()),
+            Arithmetic::Integer => Some(i32::MAX.into()),
             Arithmetic::NonNegative => Some(self.problem.format.safe_limit()),
             Arithmetic::Wide | Arithmetic::Signed => None,
         }
@@ -145,7 +172,8 @@ mod tests {
     use super::*;
 
     fn survey(smallest: f64, largest: f64, gaps: usize) -> Survey {
-        Survey { largest, smallest, whole: smallest.fract() == 0.0 && largest.fract() == 0.0, gaps }
+        let whole = smallest.fract() == 0.0 && largest.fract() == 0.0;
+        Survey { largest, smallest, whole, gaps, symmetric: false }
     }
 
     fn plan(format: Format, weights: Survey) -> Plan {
@@ -156,6 +184,8 @@ mod tests {
     fn the_first_arithmetic_is_the_cheapest_that_may_do() {
         for (format, smallest, largest, expected) in [
             (F64, 0.0, 4095.0, Narrow),
+            (F64, 0.0, 4096.0, Integer),
+            (F64, 0.0, 3e8, NonNegative),
             (I32, 0.0, 4096.0, NonNegative),
             (F32, 0.0, 0.5, NonNegative),
             (F64, 0.0, f64::MAX, NonNegative),
@@ -171,11 +201,11 @@ mod tests {
     }
 
     #[test]
-    fn without_narrow_instructions_only_f64_is_narrowed() {
+    fn without_narrow_instructions_only_f64_becomes_smaller() {
         let machine = Machine { has_narrow_arithmetic: false };
         let first = |format| Plan::new(Problem { format, n: 9 }, survey(0.0, 7.0, 0), machine);
         let found = [I32, F32, F64].map(|format| first(format).arithmetic);
-        assert_eq!(found, [NonNegative, NonNegative, Narrow]);
+        assert_eq!(found, [NonNegative, NonNegative, Integer]);
     }
 
     #[test]
@@ -190,6 +220,30 @@ mod tests {
         let next = |largest, gaps| Some(narrow.next(Some(&survey(0.0, largest, gaps)))?.arithmetic);
         assert_eq!(next(32667.0, 1), Some(NonNegative));
         assert_eq!([next(32666.0, 1), next(32667.0, 0)], [None, None]);
+    }
+
+    #[test]
+    fn whole_f64_goes_through_ever_wider_cells() {
+        let far = survey(0.0, 3e9, 1);
+        let problem = Problem { format: F64, n: 1 << 20 };
+        let first =
+            Plan::new(problem, survey(0.0, 4095.0, 1), Machine { has_narrow_arithmetic: true });
+        let plans = std::iter::successors(Some(first), |it| it.next(Some(&far)));
+        assert_eq!(
+            plans.map(|plan| plan.arithmetic).collect::<Vec<_>>(),
+            [Narrow, Integer, NonNegative]
+        );
+    }
+
+    #[test]
+    fn only_a_symmetric_matrix_with_no_negative_cell_is_halved() {
+        let is_halved = |smallest, symmetric| {
+            plan(F32, Survey { symmetric, ..survey(smallest, 9.0, 0) }).is_triangle()
+        };
+        assert_eq!(
+            [is_halved(0.0, true), is_halved(0.0, false), is_halved(-1.0, true)],
+            [true, false, false]
+        );
     }
 
     #[test]

@@ -44,10 +44,11 @@ pub(crate) trait Steps {
     /// Measures the weights, or finds the first invalid one.
     fn survey_weights(&mut self, jobs: &[Job]) -> Result<Self::Each<Result<Survey, Fault>>>;
 
-    /// Solves in one arithmetic, and finds any negative cycle or overflow.
+    /// Solves in one arithmetic, and finds any negative cycle or overflow. See [`Plan::is_triangle`].
     fn attempt(
         &mut self,
         arithmetic: Arithmetic,
+        is_triangle: bool,
         jobs: &[Job],
     ) -> Result<Self::Each<Option<Fault>>>;
 
@@ -68,19 +69,24 @@ pub(crate) fn solve(problem: Problem, steps: &mut impl Steps, jobs: &mut [Job]) 
             Err(fault) => Stage::Failed(fault),
         };
     }
-    for arithmetic in Arithmetic::ALL {
-        let is_due = |job: &Job| job.plan().is_some_and(|plan| plan.arithmetic == arithmetic);
+    for way in Arithmetic::ALL.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let is_due =
+            |job: &Job| job.plan().is_some_and(|plan| (plan.arithmetic, plan.is_triangle()) == way);
         let due = jobs.iter().filter(|job| is_due(job)).count();
         if due > 0 {
             jobs.sort_by_key(|job| !is_due(job));
-            attempt(steps, arithmetic, &mut jobs[..due])?;
+            attempt(steps, way, &mut jobs[..due])?;
         }
     }
     Ok(())
 }
 
-fn attempt(steps: &mut impl Steps, arithmetic: Arithmetic, jobs: &mut [Job]) -> Result<()> {
-    let faults = steps.attempt(arithmetic, jobs)?;
+fn attempt(
+    steps: &mut impl Steps,
+    (arithmetic, is_triangle): (Arithmetic, bool),
+    jobs: &mut [Job],
+) -> Result<()> {
+    let faults = steps.attempt(arithmetic, is_triangle, jobs)?;
     let in_doubt = jobs.iter().filter_map(Job::plan).any(|plan| plan.may_saturate());
     let surveys = in_doubt.then(|| steps.survey_distances(arithmetic, jobs)).transpose()?;
     let mut surveys = surveys.into_iter().flatten();

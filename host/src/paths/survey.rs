@@ -11,11 +11,14 @@ pub(crate) struct Survey {
     pub whole: bool,
     /// How many cells are "no edge". All the others off the diagonal are arcs.
     pub gaps: usize,
+    /// Whether it is known that each cell has the bits of its mirror image.
+    pub symmetric: bool,
 }
 
 impl Survey {
     /// The survey of no cells.
-    pub const EMPTY: Self = Self { largest: 0.0, smallest: 0.0, whole: true, gaps: 0 };
+    pub const EMPTY: Self =
+        Self { largest: 0.0, smallest: 0.0, whole: true, gaps: 0, symmetric: false };
 
     /// The largest magnitude of a finite cell.
     pub fn magnitude(&self) -> f64 {
@@ -37,6 +40,7 @@ impl Survey {
             smallest: self.smallest.min(other.smallest),
             whole: self.whole && other.whole,
             gaps: self.gaps + other.gaps,
+            symmetric: false,
         }
     }
 }

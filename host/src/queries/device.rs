@@ -5,7 +5,7 @@ use super::matrix::{batch_of_one, in_steps};
 use super::table::{PLANNED, predecessor_problem, table_problem};
 use crate::backend::Report;
 use crate::cuda::{MatMut, Output, Stream};
-use crate::element::Weight;
+use crate::element::{Scalar, Weight};
 use crate::error::Result;
 use crate::host_copy::HostMatrix;
 use crate::method::Method;
@@ -97,9 +97,19 @@ fn distances(
         let mut progress = progress.part(PLANNED, 1.0);
         for (index, (pass, &out)) in passes.iter().zip(outputs).enumerate() {
             let progress = &mut progress.step(index, outputs.len());
+            let is_known = index > 0
+                && Arc::ptr_eq(&pass.graph, graph)
+                && graph.scalar == Scalar::F64
+                && !problem.is_limited();
             // SAFETY: the shapes are checked, and there are passes only if they are not empty.
             unsafe {
-                call.write_resident(stream, &problem, pass, out, progress)?;
+                call.write_resident(
+                    stream,
+                    &problem,
+                    pass,
+                    (out, is_known.then_some(outputs[0])),
+                    progress,
+                )?;
                 if index > 0 && problem.is_limited() {
                     stream.mask(outputs[0], out)?;
                 }
@@ -117,7 +127,7 @@ fn predecessors(stream: &Stream, graph: &Arc<Graph>, query: Query, out: Output) 
         let Some(pass) = call.plan_predecessors(&problem, progress)? else { return Ok(()) };
         let progress = &mut progress.part(PLANNED, 1.0);
         // SAFETY: the shape is checked.
-        unsafe { call.write_resident(stream, &problem, &pass, out, progress) }
+        unsafe { call.write_resident(stream, &problem, &pass, (out, None), progress) }
     });
     Ok(run?.1)
 }
@@ -125,20 +135,21 @@ fn predecessors(stream: &Stream, graph: &Arc<Graph>, query: Query, out: Output) 
 impl Call<'_> {
     /// # Safety
     ///
-    /// `out` has the shape of the problem's table.
+    /// `out` has the shape of the problem's table, and so have any `known` distances on the pass's
+    /// weights.
     unsafe fn write_resident(
         &self,
         stream: &Stream,
         problem: &Problem,
         pass: &Pass,
-        out: Output,
+        (out, known): (Output, Option<Output>),
         progress: &mut Progress,
     ) -> Result<()> {
         let Table { sources, targets } = problem.table();
         if pass.plan.place == Place::Gpu {
             self.note(pass);
             // SAFETY: the caller's promise.
-            return unsafe { stream.write_pass(pass, problem.table(), out, progress) };
+            return unsafe { stream.write_pass(pass, problem.table(), out, known, progress) };
         }
         // Searches from the targets would be repeated for each block.
         let height = if pass.plan.outward == Way::Leaving {

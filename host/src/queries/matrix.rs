@@ -38,7 +38,7 @@ impl Context {
         if options.method == Method::Auto && graphs.n < LEAST_VERTICES {
             return Ok(None);
         }
-        let PathOptions { predecessors: trees, progress, method } = options;
+        let PathOptions { predecessors: trees, progress, method, .. } = options;
         let (matrix, threads, mut call) = (graphs.matrix, &*self.0.threads, Call::for_matrix(self));
         let Some(allowance) = call.allowance(graphs, *method)? else { return Ok(None) };
         // SAFETY: the caller's promise.

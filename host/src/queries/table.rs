@@ -13,6 +13,7 @@ use crate::network::pattern::Way;
 use crate::network::plan::Product;
 use crate::network::problem::{Problem, Table};
 use crate::network::{Network, Query};
+use crate::pages::prepare_during;
 use crate::paths::Progress;
 use crate::view::{MatMut, Oriented};
 use std::sync::Arc;
@@ -117,7 +118,8 @@ pub(super) unsafe fn distances(
     let (problem, progress) = table_problem(graph, query, outputs)?;
     let natural = if outputs[0].transposed { Way::Entering } else { Way::Leaving };
     let run = call.run(progress, |call, progress| {
-        let passes = call.plan_table(&problem, natural, progress)?;
+        let plan = || call.plan_table(&problem, natural, progress);
+        let passes = prepare_during(call.threads, outputs[0].stored, plan)?;
         let mut runners = call.runners(&passes)?;
         let progress = &mut progress.part(PLANNED, 1.0);
         // SAFETY: the caller's promise, and the shapes are checked.
@@ -166,7 +168,7 @@ impl<'a> Call<'a> {
         if problem.table().is_empty() {
             return Ok(Vec::new());
         }
-        Pass::distances_and_sums(problem, product, &self.machine, progress)
+        Pass::distances_and_sums(problem, product, (&self.machine, self.threads), progress)
     }
 
     pub fn plan_predecessors<'p>(
@@ -181,7 +183,7 @@ impl<'a> Call<'a> {
         }?;
         let progress = &mut progress.part(CHECKED, PLANNED);
         (!problem.table().is_empty())
-            .then(|| Pass::predecessors(problem, &self.machine, progress))
+            .then(|| Pass::predecessors(problem, (&self.machine, self.threads), progress))
             .transpose()
     }
 

@@ -145,6 +145,15 @@ pub mod launches {
 }
 
 pub mod shared {
+    pub mod located {
+        pub use super::{load, store};
+
+        #[inline(always)]
+        pub fn locate(offset: u32) -> u32 {
+            offset
+        }
+    }
+
     use super::{Access, ferrokern_emulator_shared};
     use crate::Plain;
 
@@ -215,6 +224,20 @@ pub mod global {
         pub use super::{load, store};
     }
 
+    /// # Safety
+    ///
+    /// As for the function of this name on the GPU.
+    #[inline(always)]
+    pub unsafe fn prefetch(address: u64) {
+        // SAFETY: the caller's promise.
+        unsafe { load::<u8>(address) };
+    }
+
+    #[inline(always)]
+    pub fn advance(start: u64, count: u32, step: u32) -> u64 {
+        start + u64::from(count) * u64::from(step)
+    }
+
     #[inline(always)]
     fn atomic<'a>(address: u64) -> &'a AtomicU64 {
         // SAFETY: the emulator gives an aligned place of that size.
@@ -241,6 +264,11 @@ pub mod global {
 #[inline(always)]
 pub fn add_min_halves(best: u32, a: u32, b: u32) -> u32 {
     super::add_min_halves_portably(best, a, b)
+}
+
+#[inline(always)]
+pub fn hidden(number: u32) -> u32 {
+    number
 }
 
 #[inline(always)]

@@ -202,6 +202,24 @@ pub mod shared {
 
     accesses!("shared", u32, reg32, address);
 
+    /// Accesses by an address that is worked out once. From sm_90 on, that takes a slow instruction,
+    /// which the compiler would repeat in a loop.
+    pub mod located {
+        use super::{Plain, asm, cast};
+
+        #[inline(always)]
+        pub fn locate(offset: u32) -> u32 {
+            let address;
+            // SAFETY: it only copies a number.
+            unsafe {
+                asm!("mov.u32 {}, {};", out(reg32) address, in(reg32) super::address(offset))
+            };
+            address
+        }
+
+        accesses!("shared", u32, reg32, core::convert::identity);
+    }
+
     /// Copies 16 bytes from device memory. They may not be there before [`await_copies`].
     ///
     /// # Safety
@@ -238,6 +256,30 @@ pub mod global {
     use super::{Plain, asm, cast};
 
     accesses!("global", u64, reg64, core::convert::identity);
+
+    /// `start + count * step`, worked out where it stands. The compiler would else keep dozens of
+    /// addresses for later, with no registers to keep them in.
+    #[inline(always)]
+    pub fn advance(start: u64, count: u32, step: u32) -> u64 {
+        let address;
+        // SAFETY: plain arithmetic.
+        unsafe {
+            asm!("mad.wide.u32 {}, {}, {}, {};", out(reg64) address, in(reg32) count,
+                in(reg32) step, in(reg64) start);
+        }
+        address
+    }
+
+    /// Asks for a line of memory to be brought into the second-level cache.
+    ///
+    /// # Safety
+    ///
+    /// The place is in bounds.
+    #[inline(always)]
+    pub unsafe fn prefetch(address: u64) {
+        // SAFETY: the caller's promise.
+        unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address) };
+    }
 
     /// Accesses that go past the multiprocessor's own cache, which can be stale while launches
     /// overlap.
@@ -291,6 +333,14 @@ pub fn add_min_halves(best: u32, a: u32, b: u32) -> u32 {
 #[inline(always)]
 pub fn add_min_halves(best: u32, a: u32, b: u32) -> u32 {
     super::add_min_halves_portably(best, a, b)
+}
+
+/// The same number, but the compiler can neither fold it nor reuse what it has worked out from it.
+#[inline(always)]
+pub fn hidden(mut number: u32) -> u32 {
+    // SAFETY: it only copies a register.
+    unsafe { asm!("mov.u32 {}, {};", out(reg32) number, in(reg32) number, options(pure, nomem)) };
+    number
 }
 
 /// The high half of `upper` above the high half of `lower`.

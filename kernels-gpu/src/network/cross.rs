@@ -1,10 +1,9 @@
-//! Gives the rows of the core their distances: the best way through each anchor's doors.
+//! Gives the rows of the core their labels: the best way through each anchor's doors.
 
 use super::climb::Trails;
 use super::{CELLS, Stripe, THREADS, element, own_lane, own_warp};
 use crate::hardware::global;
 use crate::kernel::Kernel;
-use crate::paths::rules::lesser;
 
 /// Each warp takes a chunk of the core's rows for one anchor, so that it reads along the solved
 /// core. The warps of a block write neighbouring cells, which the cache puts together.
@@ -13,7 +12,7 @@ use crate::paths::rules::lesser;
 pub struct Params {
     pub stripe: Stripe,
     pub trails: Trails,
-    /// The solved core, with a row for each door and no padding.
+    /// The solved core, with a row for each door and no padding: one matrix for each layer.
     pub core: u64,
     /// `u32`: vertices of the core. Each lane has a pair of `u32` in `spans`: its first door among
     /// them, and how many it has.
@@ -25,9 +24,9 @@ pub struct Params {
     pub side: u32,
 }
 
-pub struct Cross;
+pub struct Cross<const LAYERS: usize>;
 
-impl Kernel for Cross {
+impl<const LAYERS: usize> Kernel for Cross<LAYERS> {
     type Params = Params;
     const THREADS: u32 = THREADS;
     const REGISTERS: u32 = 64;
@@ -46,7 +45,7 @@ impl Kernel for Cross {
                 entries[cell] = element(rows, own_lane(cell).min(count - 1));
             });
             let [first, door_count]: [u32; 2] = element(spans, lane);
-            let mut place = 0;
+            let (mut place, mut best_places) = (0, [0; CELLS]);
             while place < door_count {
                 // Two at a time, for more loads in flight. Taking the last one twice is harmless.
                 let (mut so_far, mut onward) = ([0.0; 2], [[0.0; CELLS]; 2]);
@@ -54,20 +53,32 @@ impl Kernel for Cross {
                     let place = (place + turn as u32).min(door_count - 1);
                     let door: u32 = element(doors, first + place);
                     let from_door = core + 8 * u64::from(door) * u64::from(side);
-                    so_far[turn] = global::load(trails.label(1, lane, place));
+                    so_far[turn] = global::load(trails.label(LAYERS, lane, place));
                     unroll!(cell < CELLS => {
                         onward[turn][cell] = element(from_door, entries[cell][0]);
                     });
                 });
                 unroll!(cell < CELLS => {
-                    let through = lesser(so_far[0] + onward[0][cell], so_far[1] + onward[1][cell]);
-                    best[cell] = lesser(through, best[cell]);
+                    unroll!(turn < 2 => {
+                        let through = so_far[turn] + onward[turn][cell];
+                        if through < best[cell] {
+                            (best[cell], best_places[cell]) = (through, place + turn as u32);
+                        }
+                    });
                 });
                 place += 2;
             }
             unroll!(cell < CELLS => {
                 if own_lane(cell) < count {
-                    global::store(stripe.cell(1, entries[cell][1], lane), best[cell]);
+                    let mut label = [best[cell]; LAYERS];
+                    if LAYERS > 1 && best[cell] < f64::INFINITY {
+                        let place = best_places[cell];
+                        let sums_row = u64::from(side) + u64::from(element::<u32>(doors, first + place));
+                        let onward: f64 = element(core + 8 * sums_row * u64::from(side), entries[cell][0]);
+                        let so_far: f64 = global::load(trails.label(LAYERS, lane, place) + 8);
+                        label[LAYERS - 1] = so_far + onward;
+                    }
+                    global::store(stripe.cell(LAYERS, entries[cell][1], lane), label);
                 }
             });
         }

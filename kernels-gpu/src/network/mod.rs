@@ -8,6 +8,7 @@ pub mod cells;
 pub mod climb;
 pub mod cross;
 pub mod deliver;
+pub mod follow;
 pub mod gather;
 pub mod parents;
 pub mod repeat;

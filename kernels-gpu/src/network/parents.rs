@@ -1,6 +1,7 @@
-//! Turns a stripe of distances on routing weights into a stripe of predecessors.
+//! Finds the last arc of each path, in a stripe of distances on routing weights.
 
-use super::{Arcs, CELLS, Stripe, THREADS, element, own_warp, unreached};
+use super::{Arcs, CELLS, Label, NONE, Stripe, THREADS, element, own_lane, own_warp, unreached};
+use crate::hardware::{global, lanes};
 use crate::kernel::Kernel;
 
 /// One warp for each node and chunk.
@@ -8,47 +9,81 @@ use crate::kernel::Kernel;
 #[repr(C)]
 pub struct Params {
     pub distances: Stripe,
-    /// It gets each predecessor as an `f64`, or infinity.
-    pub parents: Stripe,
-    /// `u32`: the first arc that enters each node, and the end of the last node's.
+    /// With one layer it gets the value of each last arc, or infinity. With two it gets the links
+    /// that [`follow`](super::follow) takes.
+    pub found: Stripe,
+    /// `u32`: the first inward arc of each node, and the end of the last node's.
     pub starts: u64,
-    /// Their ends are rows, and their values the vertices of those.
+    /// Their ends are rows.
     pub arcs: Arcs,
     /// `u32`: the row of each node.
     pub rows: u64,
     pub nodes: u32,
 }
 
-pub struct Parents;
+pub struct Parents<const LAYERS: usize>;
 
-impl Kernel for Parents {
+impl<const LAYERS: usize> Kernel for Parents<LAYERS> {
     type Params = Params;
     const THREADS: u32 = THREADS;
-    const REGISTERS: u32 = 48;
+    const REGISTERS: u32 = 64;
 
     #[inline(always)]
-    unsafe fn run(&Params { distances, parents, starts, arcs, rows, nodes }: &Params) {
+    unsafe fn run(&Params { distances, found, starts, arcs, rows, nodes }: &Params) {
+        /// Arcs whose loads are in flight together.
+        const BATCH: usize = 2;
         let node = own_warp();
         if node >= nodes {
             return;
         }
-        // SAFETY: every index is in its list, and each row has one warp in a chunk.
+        // SAFETY: every index is in its list, each row has one warp in a chunk, and whole warps vote.
         unsafe {
             let (mut arc, end) = (element::<u32>(starts, node), element::<u32>(starts, node + 1));
             let row = element(rows, node);
-            let (to_head, mut found) = (distances.load::<1>(row), unreached());
-            while arc < end {
-                let (tail, [weight, vertex]) = arcs.load(arc);
-                let to_tail = distances.load::<1>(tail);
-                unroll!(cell < CELLS => {
-                    // Between two infinities the difference is NaN, which equals nothing.
-                    if to_head[cell][0] - to_tail[cell][0] == weight {
-                        found[cell] = [vertex];
-                    }
+            let here = distances.load::<1>(row);
+            let (mut is_open, mut last_arcs) = ([false; CELLS], [NONE; CELLS]);
+            unroll!(cell < CELLS => {
+                is_open[cell] = here[cell][0] != 0.0 && here[cell][0] < f64::INFINITY;
+            });
+            while arc < end && lanes::ballot(is_open[0] | is_open[1] | is_open[2] | is_open[3]) != 0
+            {
+                let (mut weights, mut before) = ([0.0; BATCH], [[f64::INFINITY; CELLS]; BATCH]);
+                unroll!(turn < BATCH => {
+                    let (other, [weight]) = arcs.load((arc + turn as u32).min(end - 1));
+                    let first = distances.cell(1, other, own_lane(0));
+                    weights[turn] = weight;
+                    unroll!(cell < CELLS => {
+                        if is_open[cell] {
+                            before[turn][cell] = global::load(first + cell as u64 * 256);
+                        }
+                    });
                 });
-                arc += 1;
+                unroll!(turn < BATCH => {
+                    unroll!(cell < CELLS => {
+                        if is_open[cell] && here[cell][0] - before[turn][cell] == weights[turn] {
+                            (is_open[cell], last_arcs[cell]) = (false, arc + turn as u32);
+                        }
+                    });
+                });
+                arc += BATCH as u32;
             }
-            parents.store(row, found);
+
+            let mut labels: [Label<LAYERS>; CELLS] = unreached();
+            unroll!(cell < CELLS => {
+                let mut onward = NONE;
+                if last_arcs[cell] != NONE {
+                    let (other, [weight, value]) = arcs.load(last_arcs[cell]);
+                    labels[cell][0] = value;
+                    // The anchor has nothing to add.
+                    onward = if weight < here[cell][0] { other } else { NONE };
+                } else if LAYERS > 1 && here[cell][0] == 0.0 {
+                    labels[cell][0] = 0.0;
+                }
+                if LAYERS > 1 {
+                    labels[cell][LAYERS - 1] = f64::from_bits(onward.into());
+                }
+            });
+            found.store(row, labels);
         }
     }
 }

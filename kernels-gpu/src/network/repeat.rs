@@ -27,12 +27,12 @@ pub struct Params {
     pub sweep: u32,
 }
 
-pub struct Repeat<const LAYERS: usize>;
+pub struct Repeat;
 
-impl<const LAYERS: usize> Kernel for Repeat<LAYERS> {
+impl Kernel for Repeat {
     type Params = Params;
     const THREADS: u32 = THREADS;
-    const REGISTERS: u32 = if LAYERS == 1 { 40 } else { 64 };
+    const REGISTERS: u32 = 40;
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
@@ -47,14 +47,11 @@ impl<const LAYERS: usize> Kernel for Repeat<LAYERS> {
             // Up and down by turns, so that a chain numbered either way takes fewer sweeps.
             let node = if sweep.is_multiple_of(2) { own_warp() } else { nodes - 1 - own_warp() };
             let (mut first, end) = (element::<u32>(starts, node), element::<u32>(starts, node + 1));
-            let (mut best, mut has_news) = (unreached::<LAYERS>(), false);
+            let (mut best, mut has_news) = (unreached::<1>(), false);
             while first < end {
-                // With a sum, every arc must be seen: the first tight one is to win.
                 let arc = first + warp::lane();
                 let mut due = lanes::ballot(
-                    arc < end
-                        && (LAYERS > 1
-                            || element::<u32>(fresh_until, element(arcs.ends, arc)) >= sweep),
+                    arc < end && element::<u32>(fresh_until, element(arcs.ends, arc)) >= sweep,
                 );
                 while due != 0 {
                     let (other, weights) = arcs.load(first + due.trailing_zeros());
@@ -68,14 +65,12 @@ impl<const LAYERS: usize> Kernel for Repeat<LAYERS> {
                 return;
             }
 
-            let (before, mut has_changed) = (stripe.load::<LAYERS>(node), false);
+            let (before, mut has_changed) = (stripe.load::<1>(node), false);
             unroll!(cell < CELLS => {
                 let (old, new) = (before[cell], best[cell]);
                 let gains = old[0] - new[0] > negligible[0] * new[0].abs() + negligible[1];
-                let differs = old[LAYERS - 1].to_bits() != new[LAYERS - 1].to_bits();
-                let takes = gains || (LAYERS > 1 && old[0] == new[0] && differs);
-                best[cell] = if takes { new } else { old };
-                has_changed |= takes;
+                best[cell] = if gains { new } else { old };
+                has_changed |= gains;
             });
             if lanes::ballot(has_changed) != 0 {
                 stripe.store(node, best);

@@ -5,6 +5,7 @@ use super::schedule::{Schedule, Task};
 use super::semiring::Semiring;
 use super::tile::{Source, Tile};
 use super::{Findings, Selection, record};
+use crate::hardware::target::hidden;
 use crate::hardware::{launches, thread};
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
@@ -44,8 +45,6 @@ impl<
     unsafe fn run(params: &Params) {
         let &Params { graphs, schedule, .. } = params;
         let round = schedule.round;
-        // SAFETY: the plan launches no empty graph.
-        unsafe { core::hint::assert_unchecked(schedule.tiles > 0) };
         let task = schedule.task(thread::block_x());
         if schedule.first_block == 0 || task.as_ref().is_some_and(|task| task.extends) {
             launches::await_previous();
@@ -53,7 +52,10 @@ impl<
         // The bulk of a second launch does not wait, or it would sit out the closing of the pivot.
         // It starts only once every block of the first has got past here, so one of them can pass
         // on to it what they waited for. The last block is the one that holds up the least.
-        if schedule.first_block == 0 && thread::block_x() + 1 == thread::blocks_x() {
+        if schedule.first_block == 0
+            && thread::block_x() + 1 == thread::blocks_x()
+            && thread::index() == 0
+        {
             launches::fence();
         }
         launches::release_next();
@@ -64,41 +66,50 @@ impl<
         // SAFETY: this block alone has the tile. An advance reads the panels of earlier rounds and
         // writes its own tile of this round's; an extension has read its tile when it rewrites it.
         unsafe {
-            let place = Place {
-                address: graphs.graph()
-                    + u64::from(row * SIDE) * graphs.pitch
-                    + u64::from(col) * u64::from(Self::ROW_BYTES),
-                pitch: graphs.pitch,
-                rows: graphs.n - row * SIDE,
-                cols: graphs.n - col * SIDE,
-            };
+            if schedule.is_triangle != 0 && extends && col != round {
+                let (columns, rows) = Self::panels(params, round, col, col);
+                Patch::<S, SIDE, ROWS, COLS>::mirror_panel(columns, rows, col > round);
+                thread::sync_threads();
+            }
             let source = Self::panels(params, missed.start, row, col);
             if !missed.is_empty() {
                 Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::start_stage(0, source);
             }
             if advancing {
-                patch.load(place);
+                patch.load(Self::place(&graphs, thread::block_y(), row, col));
             }
 
             let stages = (missed.end - missed.start) * (SIDE / DEPTH);
+            // The stage that is in the first slot again.
+            let slots = Self::slots(params);
+            let wrap = (slots.get() - missed.start % slots) * (SIDE / DEPTH);
             Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::relax(
                 &mut patch,
                 stages,
                 source,
                 |stage, before| {
                     if stage % (SIDE / DEPTH) == 0 {
-                        Self::panels(params, missed.start + stage / (SIDE / DEPTH), row, col)
+                        let step = if stage == wrap { -i64::from(schedule.period) } else { 1 };
+                        Self::later_panels(params, before, step)
                     } else {
                         Tile::<S, SIDE, ROWS, COLS, DEPTH, UNROLL, REGISTERS>::following(before)
                     }
                 },
             );
 
+            // Worked out anew, these take no registers from an inner loop that is short of them.
+            let is_short = REGISTERS < 128 || size_of::<S::Word>() == 8;
+            let hidden = |number| if is_short { hidden(number) } else { number };
+            let (row, col) = (hidden(row), hidden(col));
+            let place = Self::place(&graphs, hidden(thread::block_y()), row, col);
+            let words = patch.words;
+            patch = Patch::empty(hidden(thread::index()));
+            patch.words = words;
             if advancing && row == col {
                 patch.zero_diagonal(row >= round);
                 if row == round {
                     // Stages come in pairs, so the first buffer is no longer being read.
-                    if let Some(vertex) = patch.close(0, place.rows) {
+                    if let Some(vertex) = patch.close::<false>(0, place.rows) {
                         let vertex = u64::from(round * SIDE + vertex);
                         record(params.findings, offset_of!(Findings, negative_cycle), !vertex);
                     }
@@ -131,12 +142,48 @@ impl<
     const COLUMN_BYTES: u32 = Patch::<S, SIDE, ROWS, COLS>::COLUMN_BYTES;
     const ROW_BYTES: u32 = Patch::<S, SIDE, ROWS, COLS>::ROW_BYTES;
 
+    /// # Safety
+    ///
+    /// The selection has a graph at `position`.
+    #[inline(always)]
+    unsafe fn place(graphs: &Selection, position: u32, row: u32, col: u32) -> Place {
+        // SAFETY: the caller's promise.
+        let graph = graphs.start + unsafe { graphs.offset(position.into()) };
+        Place {
+            address: graph
+                + u64::from(row * SIDE) * graphs.pitch
+                + u64::from(col) * u64::from(Self::ROW_BYTES),
+            pitch: graphs.pitch,
+            rows: graphs.n - row * SIDE,
+            cols: graphs.n - col * SIDE,
+        }
+    }
+
+    /// The rounds whose panels are kept. They take the slots in turn.
+    #[inline(always)]
+    fn slots(params: &Params) -> NonZeroU32 {
+        NonZeroU32::MIN.saturating_add(params.schedule.period)
+    }
+
+    /// From the last stage of two panels to the first of those `step` slots on. Calling
+    /// [`Self::panels`] instead would keep registers that the inner loop needs.
+    #[inline(always)]
+    fn later_panels(params: &Params, (columns, rows): Source, step: i64) -> Source {
+        let tiles = step * i64::from(2 * params.schedule.tiles);
+        let jump = |line: u32| {
+            tiles * i64::from(SIDE * Self::COLUMN_BYTES) - i64::from((SIDE - DEPTH) * line)
+        };
+        (
+            columns.wrapping_add_signed(jump(Self::COLUMN_BYTES)),
+            rows.wrapping_add_signed(jump(Self::ROW_BYTES)),
+        )
+    }
+
     /// The addresses of a round's column tile in tile row `row` and row tile in tile column `col`.
     #[inline(always)]
     fn panels(params: &Params, round: u32, row: u32, col: u32) -> Source {
-        let Schedule { tiles, period, .. } = params.schedule;
+        let (tiles, slots) = (params.schedule.tiles, Self::slots(params));
         let tile_bytes = u64::from(SIDE * Self::COLUMN_BYTES);
-        let slots = NonZeroU32::MIN.saturating_add(period);
         let slot = thread::block_y() * slots.get() + round % slots;
         let first = params.panels + u64::from(slot) * u64::from(2 * tiles) * tile_bytes;
         (first + u64::from(row) * tile_bytes, first + u64::from(tiles + col) * tile_bytes)

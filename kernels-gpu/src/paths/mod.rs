@@ -1,17 +1,22 @@
 //! Floyd-Warshall, and the min-plus [`product`].
 //!
-//! [`small`] solves a graph that fits one block's registers. Any other is inspected by [`survey`],
-//! brought into the cheapest exact arithmetic by [`narrow`] or [`convert`], and solved by
-//! [`blocked`]. [`arcs`], [`parents`] and [`trees`] then find predecessors.
+//! [`small`] solves a graph that fits one block's registers, and [`medium`] gives a block to each of
+//! many larger ones. Any other is inspected by [`survey`], brought into the cheapest exact
+//! arithmetic by [`narrow`] or [`convert`], and solved by [`blocked`], with [`mirror`] if it is
+//! symmetric. [`arcs`], [`parents`], [`untangle`] and [`trees`] then find predecessors.
 
 pub mod arcs;
 pub mod blocked;
+mod close;
 pub mod convert;
+pub mod medium;
+pub mod mirror;
 pub mod narrow;
 mod panel;
 pub mod parents;
 mod patch;
 pub mod product;
+mod publish;
 pub mod rules;
 pub mod schedule;
 pub mod semiring;
@@ -20,19 +25,44 @@ pub mod survey;
 pub mod tile;
 pub mod trees;
 pub mod tunings;
+pub mod untangle;
 
 use crate::hardware::{global, thread};
 
 /// The threads in a block of the kernels that only pass over a matrix.
 pub const PASS_THREADS: u32 = 256;
 
-/// Some graphs of a stack of equal ones. The grid's second dimension counts them.
+/// Where one graph of a batch is: its offset in bytes, with its size above that.
+#[derive(Clone, Copy, Debug)]
+pub struct Listing(pub u64);
+
+impl Listing {
+    /// No memory has more bytes than these bits count.
+    const OFFSET_BITS: u32 = 48;
+
+    /// Only a size below 2^16 is kept.
+    pub const fn new(offset: usize, n: usize) -> Self {
+        Self(offset as u64 | (n as u64) << Self::OFFSET_BITS)
+    }
+
+    #[inline(always)]
+    pub const fn offset(self) -> u64 {
+        self.0 % (1 << Self::OFFSET_BITS)
+    }
+
+    #[inline(always)]
+    const fn n(self) -> u32 {
+        (self.0 >> Self::OFFSET_BITS) as u32
+    }
+}
+
+/// Some graphs of one size. Unless a kernel says otherwise, the grid's second dimension counts them.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Selection {
     pub start: u64,
     pub pitch: u64,
-    /// The `u64` index in the stack of each selected graph, or 0 to take them in order.
+    /// A [`Listing`] for each selected graph, or 0 if they lie one below another.
     pub list: u64,
     pub n: u32,
 }
@@ -45,14 +75,20 @@ impl Selection {
     /// The list, if there is one, is as long as the grid is high.
     #[inline(always)]
     unsafe fn graph(&self) -> u64 {
-        let position = u64::from(thread::block_y());
-        let index = if self.list == 0 {
-            position
-        } else {
-            // SAFETY: the caller's promise that the list is as long as the grid.
-            unsafe { global::load(self.list + position * 8) }
-        };
-        self.start + index * u64::from(self.n) * self.pitch
+        // SAFETY: the caller's promise.
+        self.start + unsafe { self.offset(thread::block_y().into()) }
+    }
+
+    /// # Safety
+    ///
+    /// The list, if there is one, has this position.
+    #[inline(always)]
+    unsafe fn offset(&self, position: u64) -> u64 {
+        match self.list {
+            0 => position * u64::from(self.n) * self.pitch,
+            // SAFETY: the caller's promise.
+            list => Listing(unsafe { global::load(list + position * 8) }).offset(),
+        }
     }
 }
 
@@ -73,13 +109,32 @@ pub struct Findings {
     pub negative_cycle: u64,
     /// The complement of the index of the first cell that a conversion could not hold.
     pub overflow: u64,
+    pub is_asymmetric: u64,
 }
 
 impl Findings {
     /// Reads findings as they lie in memory.
-    pub fn from_words(words: [u64; 7]) -> Self {
-        let [largest, deepest, has_fractions, gaps, invalid, negative_cycle, overflow] = words;
-        Self { largest, deepest, has_fractions, gaps, invalid, negative_cycle, overflow }
+    pub fn from_words(words: [u64; 8]) -> Self {
+        let [
+            largest,
+            deepest,
+            has_fractions,
+            gaps,
+            invalid,
+            negative_cycle,
+            overflow,
+            is_asymmetric,
+        ] = words;
+        Self {
+            largest,
+            deepest,
+            has_fractions,
+            gaps,
+            invalid,
+            negative_cycle,
+            overflow,
+            is_asymmetric,
+        }
     }
 }
 

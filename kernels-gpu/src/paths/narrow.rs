@@ -1,6 +1,7 @@
-//! Packs each row into `u16` cells at its own start, and back, so narrowing takes no memory.
+//! Packs each row into smaller cells at its own start, and back, so narrowing takes no memory. A
+//! 32-bit word holds `CELLS` of them: two `u16`, or one `i32`.
 
-use super::rules::{Cell, NARROW_NO_EDGE as NO_EDGE};
+use super::rules::{Cell, NARROW_NO_EDGE};
 use super::{PASS_THREADS, Selection};
 use crate::hardware::{global, thread};
 use crate::kernel::Kernel;
@@ -9,6 +10,11 @@ use core::marker::PhantomData;
 const BATCH: usize = 4;
 /// The words that a block moves between two barriers.
 const CHUNK: u32 = PASS_THREADS * BATCH as u32;
+
+#[inline(always)]
+const fn no_edge(cells: u32) -> u32 {
+    if cells == 2 { NARROW_NO_EDGE as u32 } else { i32::MAX as u32 }
+}
 
 /// The address of the row of this block.
 ///
@@ -26,11 +32,11 @@ fn own_word(chunk: u32, step: usize) -> u32 {
     chunk * CHUNK + step as u32 * PASS_THREADS + thread::index()
 }
 
-/// Packs whole weights below [`NO_EDGE`], and zeroes the diagonal. The grid has a block for each
+/// Packs whole weights that the cells hold, and zeroes the diagonal. The grid has a block for each
 /// row.
-pub struct Pack<T>(PhantomData<T>);
+pub struct Pack<T, const CELLS: u32>(PhantomData<T>);
 
-impl<T: Cell> Kernel for Pack<T> {
+impl<T: Cell, const CELLS: u32> Kernel for Pack<T, CELLS> {
     type Params = Selection;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 48;
@@ -40,10 +46,10 @@ impl<T: Cell> Kernel for Pack<T> {
         // SAFETY: going up the row, a chunk overwrites only cells that it or an earlier one read.
         unsafe {
             let row = own_row(graphs);
-            for chunk in 0..graphs.n.div_ceil(2 * CHUNK) {
+            for chunk in 0..graphs.n.div_ceil(CELLS * CHUNK) {
                 let mut cells = [[T::NO_EDGE; 2]; BATCH];
-                unroll!(step < BATCH => { unroll!(lane < 2 => {
-                    let col = 2 * own_word(chunk, step) + lane as u32;
+                unroll!(step < BATCH => { unroll!(lane < CELLS as usize => {
+                    let col = CELLS * own_word(chunk, step) + lane as u32;
                     if col < graphs.n {
                         cells[step][lane] = global::load(row + u64::from(col) * size_of::<T>() as u64);
                     }
@@ -51,12 +57,13 @@ impl<T: Cell> Kernel for Pack<T> {
                 thread::sync_threads();
                 unroll!(step < BATCH => {
                     let word = own_word(chunk, step);
-                    let cell = |lane: u32| match 2 * word + lane == thread::block_x() {
+                    let cell = |lane: u32| match CELLS * word + lane == thread::block_x() {
                         true => 0,
-                        false => (cells[step][lane as usize].to_f64() as u32).min(NO_EDGE.into()),
+                        false => (cells[step][lane as usize].to_f64() as u32).min(no_edge(CELLS)),
                     };
-                    if 2 * word < graphs.n {
-                        global::store(row + u64::from(word) * 4, cell(0) | cell(1) << 16);
+                    if CELLS * word < graphs.n {
+                        let packed = if CELLS == 2 { cell(0) | cell(1) << 16 } else { cell(0) };
+                        global::store(row + u64::from(word) * 4, packed);
                     }
                 });
             }
@@ -65,9 +72,9 @@ impl<T: Cell> Kernel for Pack<T> {
 }
 
 /// Undoes [`Pack`], with the same grid.
-pub struct Unpack<T>(PhantomData<T>);
+pub struct Unpack<T, const CELLS: u32>(PhantomData<T>);
 
-impl<T: Cell> Kernel for Unpack<T> {
+impl<T: Cell, const CELLS: u32> Kernel for Unpack<T, CELLS> {
     type Params = Selection;
     const THREADS: u32 = PASS_THREADS;
     const REGISTERS: u32 = 48;
@@ -80,15 +87,16 @@ impl<T: Cell> Kernel for Unpack<T> {
             for chunk in (0..graphs.n.div_ceil(2 * CHUNK)).rev() {
                 // A thread takes single cells here, so that a warp's stores fill whole sectors.
                 let col = |step: usize| own_word(2 * chunk, step);
-                let mut cells = [NO_EDGE; 2 * BATCH];
+                let mut cells = [no_edge(CELLS); 2 * BATCH];
                 unroll!(step < 2 * BATCH => {
                     if col(step) < graphs.n {
-                        cells[step] = global::load(row + u64::from(col(step)) * 2);
+                        let address = row + u64::from(col(step)) * u64::from(4 / CELLS);
+                        cells[step] = if CELLS == 2 { global::load::<u16>(address).into() } else { global::load(address) };
                     }
                 });
                 thread::sync_threads();
                 unroll!(step < 2 * BATCH => {
-                    let finite = T::from_f64(cells[step].into()).filter(|_| cells[step] != NO_EDGE);
+                    let finite = T::from_f64(cells[step].into()).filter(|_| cells[step] != no_edge(CELLS));
                     if col(step) < graphs.n {
                         let address = row + u64::from(col(step)) * size_of::<T>() as u64;
                         global::store(address, finite.unwrap_or(T::NO_EDGE));

@@ -16,6 +16,15 @@ impl Slot {
         (vector as u32 * self.threads + self.thread) * VECTOR_BYTES as u32
     }
 
+    /// Where word number `word` of a row or a column stands in its line.
+    #[inline(always)]
+    pub fn place_of<W>(word: u32, threads: u32) -> u32 {
+        let (own, size) = (word / threads, size_of::<W>() as u32);
+        let in_vector = VECTOR_BYTES as u32 / size;
+        Self { thread: word % threads, threads }.offset((own / in_vector) as usize)
+            + own % in_vector * size
+    }
+
     /// Reads this thread's words from the line at `line` in shared memory.
     ///
     /// # Safety
@@ -78,6 +87,6 @@ impl Slot {
 }
 
 #[inline(always)]
-fn four<W: Copy>(words: &[W], vector: usize) -> [W; 4] {
+pub(super) fn four<W: Copy>(words: &[W], vector: usize) -> [W; 4] {
     [words[4 * vector], words[4 * vector + 1], words[4 * vector + 2], words[4 * vector + 3]]
 }

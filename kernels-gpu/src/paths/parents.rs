@@ -1,23 +1,20 @@
 //! Predecessors, the quick way: each cell looks for an arc into its vertex that fits its distance.
 //!
-//! Only an arc from a strictly nearer vertex is taken, so no walk can go round in a circle. Where a
-//! path needs an arc that weighs nothing or less, the cell is marked, and [`trees`](super::trees)
-//! does that source again.
+//! If every such arc comes from a strictly nearer vertex, no walk can go round in a circle. Where
+//! one does not, as when it weighs nothing or less, [`untangle`](super::untangle) checks that source.
 
-use super::arcs::Params as Arcs;
-use super::rules::{Cell, rounding};
+use super::arcs::{Graph, Need, Params as Arcs};
+use super::rules::{Cell, is_direct, rounding};
 use super::{PASS_THREADS, trees};
 use crate::hardware::{global, thread};
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
 
-/// Marks a cell that found no such arc.
-pub(super) const UNDECIDED: i32 = -2;
-
 const BATCH: usize = 8;
 
-/// Where the arcs into one vertex are listed. Those of neighbouring vertices lie side by side.
-struct Inbound<T> {
+/// Where the arcs into one vertex are listed. Those of neighbouring vertices lie side by side. The
+/// *flat* arcs, which weigh nothing or less, fill a list from its end and push out any others.
+pub(super) struct Inbound<T> {
     start: u64,
     /// The vertex's index in the stack, and the number of vertices there.
     vertex: u64,
@@ -31,9 +28,17 @@ pub const fn inbound_bytes(rows: usize, capacity: usize, weight_bytes: usize) ->
     rows * (capacity * (weight_bytes + 4) + 4)
 }
 
-impl<T> Inbound<T> {
+/// What a list holds.
+#[derive(Clone, Copy)]
+pub(super) struct Counts {
+    pub flat: u32,
+    pub all: u32,
+    pub is_complete: bool,
+}
+
+impl<T: Cell> Inbound<T> {
     #[inline(always)]
-    fn of(arcs: &Arcs, vertex: u64) -> Self {
+    pub fn of(arcs: &Arcs, vertex: u64) -> Self {
         let &Arcs { inbound: start, rows: vertices, capacity, .. } = arcs;
         Self { start, vertex, vertices, capacity, weight: PhantomData }
     }
@@ -49,10 +54,37 @@ impl<T> Inbound<T> {
         self.start + weights + (u64::from(slot) * self.vertices + self.vertex) * 4
     }
 
-    /// A count above the capacity means that the whole column must be read instead.
+    /// # Safety
+    ///
+    /// [`ListInbound`] has run.
     #[inline(always)]
-    fn count(&self) -> u64 {
-        self.tail(self.capacity)
+    pub unsafe fn counts(&self) -> Counts {
+        // SAFETY: the caller's promise.
+        let both: u32 = unsafe { global::load(self.tail(self.capacity)) };
+        let (flat, all) = (both >> 16, both & 0xFFFF);
+        Counts { flat, all: all.min(self.capacity), is_complete: all <= self.capacity }
+    }
+
+    /// The tail and the weight of an arc. The flat ones come first.
+    ///
+    /// # Safety
+    ///
+    /// The counts are the list's, and `index` is below that of all.
+    #[inline(always)]
+    pub unsafe fn arc(&self, counts: Counts, index: u32) -> (u32, T) {
+        let slot =
+            if index < counts.flat { self.capacity - 1 - index } else { index - counts.flat };
+        // SAFETY: the caller's promise.
+        unsafe { self.at(slot) }
+    }
+
+    /// # Safety
+    ///
+    /// The slot has an arc.
+    #[inline(always)]
+    unsafe fn at(&self, slot: u32) -> (u32, T) {
+        // SAFETY: the caller's promise.
+        unsafe { (global::load(self.tail(slot)), global::load(self.weight(slot))) }
     }
 }
 
@@ -71,33 +103,36 @@ impl<T: Cell> Kernel for ListInbound<T> {
 
     #[inline(always)]
     unsafe fn run(arcs: &Arcs) {
-        let (vertex, n) = (thread_in_grid(), arcs.n);
-        if vertex >= arcs.rows || n == 0 {
+        let (vertex, capacity) = (thread_in_grid(), arcs.capacity);
+        if vertex >= arcs.rows {
             return;
         }
-        let (list, head) = (Inbound::<T>::of(arcs, vertex), (vertex % u64::from(n)) as u32);
-        let (mut count, mut first) = (0, 0);
+        let (list, mut flat, mut others, mut first) = (Inbound::<T>::of(arcs, vertex), 0, 0, 0);
         // SAFETY: one thread has each list and keeps to its capacity, and tails are below n.
         unsafe {
-            while first < n && count <= arcs.capacity {
+            let (graph, head) = arcs.graph::<T>(vertex);
+            while first < graph.n && flat <= capacity {
                 let mut batch = [(T::NO_EDGE, T::NO_EDGE); BATCH];
                 unroll!(step < BATCH => {
-                    let row = vertex - u64::from(head) + u64::from((first + step as u32).min(n - 1));
-                    batch[step] = (arcs.weight(row, head), arcs.distance(row, head));
+                    let tail = (first + step as u32).min(graph.n - 1);
+                    batch[step] = (graph.weight(tail, head), graph.distance(tail, head));
                 });
                 unroll!(step < BATCH => {
                     let (tail, (weight, distance)) = (first + step as u32, batch[step]);
-                    if tail < n && tail != head && arcs.is_useful(weight, distance) {
-                        if count < arcs.capacity {
-                            global::store(list.weight(count), weight);
-                            global::store(list.tail(count), tail);
+                    if tail < graph.n && tail != head && arcs.is_useful(weight, distance) {
+                        let is_flat = weight.to_f64() <= 0.0;
+                        if flat + if is_flat { 0 } else { others } < capacity {
+                            let slot = if is_flat { capacity - 1 - flat } else { others };
+                            global::store(list.weight(slot), weight);
+                            global::store(list.tail(slot), tail);
                         }
-                        count += 1;
+                        (flat, others) = (flat + u32::from(is_flat), others + u32::from(!is_flat));
                     }
                 });
                 first += BATCH as u32;
             }
-            global::store(list.count(), count);
+            let all = (flat + others).min(capacity + 1);
+            global::store(list.tail(capacity), flat.min(capacity) << 16 | all);
         }
     }
 }
@@ -112,14 +147,19 @@ impl<T: Cell> Kernel for PickParents<T> {
 
     #[inline(always)]
     unsafe fn run(params: &trees::Params) {
-        let (cell, n) = (thread_in_grid() as u32, params.arcs.n);
-        // SAFETY: the plan launches no empty graph.
-        unsafe { core::hint::assert_unchecked(n > 0) };
+        let (arcs, cell, n) =
+            (&params.arcs, thread_in_grid() as u32, params.arcs.distances.n.max(1));
         let (row, head) = (params.first_row + u64::from(cell / n), cell % n);
         if row < params.end_row {
-            let address = params.predecessors + (row * u64::from(n) + u64::from(head)) * 4;
-            // SAFETY: the cell exists, and this thread alone writes it.
-            unsafe { global::store(address, parent::<T>(&params.arcs, row, head)) };
+            // SAFETY: the cell exists, and this thread alone writes it. All who mark a need agree.
+            unsafe {
+                let (graph, source) = arcs.graph::<T>(row);
+                let (parent, need) = parent(arcs, &graph, source, head);
+                global::store(graph.predecessor(source, head), parent);
+                if let Some(need) = need {
+                    global::store(arcs.need(row, need), 1_u8);
+                }
+            }
         }
     }
 }
@@ -128,41 +168,49 @@ impl<T: Cell> Kernel for PickParents<T> {
 ///
 /// The cell exists, and [`ListInbound`] has run.
 #[inline(always)]
-unsafe fn parent<T: Cell>(arcs: &Arcs, row: u64, head: u32) -> i32 {
+unsafe fn parent<T: Cell>(
+    arcs: &Arcs,
+    graph: &Graph<T>,
+    source: u32,
+    head: u32,
+) -> (i32, Option<Need>) {
     // SAFETY: the caller's promise that the cell exists; listed tails are below n.
     unsafe {
-        core::hint::assert_unchecked(arcs.n > 0);
-        let source = (row % u64::from(arcs.n)) as u32;
-        let to_head = arcs.distance::<T>(row, head).to_f64();
+        let (to_head, epsilon) = (graph.distance(source, head).to_f64(), T::FORMAT.epsilon());
         if head == source || to_head == f64::INFINITY {
-            return trees::UNATTACHED;
+            return (trees::UNATTACHED, None);
         }
-        if arcs.weight::<T>(row, head).to_f64() <= to_head {
-            return source as i32;
+        if is_direct(epsilon, graph.weight(source, head).to_f64(), to_head) {
+            return (source as i32, None);
         }
 
-        let first_row = row - u64::from(source);
-        let list = Inbound::<T>::of(arcs, first_row + u64::from(head));
-        let count: u32 = global::load(list.count());
-        let (mut parent, mut least_miss) = (UNDECIDED, f64::INFINITY);
-        let listed = count <= arcs.capacity;
+        let list = Inbound::<T>::of(arcs, graph.first_row + u64::from(head));
+        let counts = list.counts();
+        let (mut found, mut least_miss) = ((trees::UNATTACHED, Some(Need::Search)), f64::INFINITY);
         // The head stands for both ends, so that this is worked out once.
-        let good_enough = 2.0 * rounding(T::FORMAT.epsilon(), to_head);
-        for slot in 0..if listed { count } else { arcs.n } {
-            let (tail, weight): (u32, T) = match listed {
-                true => (global::load(list.tail(slot)), global::load(list.weight(slot))),
-                false => (slot, arcs.weight(first_row + u64::from(slot), head)),
-            };
-            let to_tail = arcs.distance::<T>(row, tail).to_f64();
-            let (miss, nearer) = (T::miss(to_tail, weight.to_f64(), to_head), to_tail < to_head);
-            if nearer && miss <= good_enough {
-                return tail as i32;
+        let good_enough = 2.0 * rounding(epsilon, to_head);
+        // Returns whether the arc is good enough. Should rounding exceed the usual, the one that
+        // misses least is the right one.
+        let mut offer = |(tail, weight): (u32, T)| {
+            let to_tail = graph.distance(source, tail).to_f64();
+            let miss = T::miss(to_tail, weight.to_f64(), to_head);
+            if miss < least_miss {
+                let need = (to_tail >= to_head).then_some(Need::Untangling);
+                (found, least_miss) = ((tail as i32, need), miss);
             }
-            // Should rounding exceed the usual, the arc that misses least is the right one.
-            if miss < least_miss && tail != head {
-                (parent, least_miss) = (if nearer { tail as i32 } else { UNDECIDED }, miss);
-            }
+            miss <= good_enough
+        };
+        let unlisted = if counts.is_complete { 0 } else { graph.n };
+        if (0..counts.flat).any(|index| offer(list.arc(counts, index)))
+            || (0..counts.all - counts.flat).any(|slot| offer(list.at(slot)))
+            || (0..unlisted).any(|tail| tail != head && offer((tail, graph.weight(tail, head))))
+        {
+            return found;
         }
-        if listed && !arcs.trusts(least_miss) { UNDECIDED } else { parent }
+        if counts.is_complete && !arcs.trusts(least_miss) {
+            (found.0, Some(Need::Search))
+        } else {
+            found
+        }
     }
 }

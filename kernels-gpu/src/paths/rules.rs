@@ -198,6 +198,14 @@ pub fn rounding(epsilon: f64, distance: f64) -> f64 {
     lesser(2.0 * epsilon * lesser(distance.abs(), f64::MAX), 0.25)
 }
 
+/// Whether an arc will do as the whole path between its ends. Among points of a line, rounding
+/// takes a distance some ten epsilons below it. Whole numbers that are exact must be equal.
+#[inline(always)]
+pub fn is_direct(epsilon: f64, weight: f64, distance: f64) -> bool {
+    let (miss, unit) = (weight - distance, epsilon * distance.abs());
+    (miss <= 16.0 * unit) & ((miss < 1.0) | (unit >= 2.0))
+}
+
 /// Whether an arc may be on a shortest path, given the distance between its ends. With no negative
 /// weight a `slack` of 0 is exact. With some, rounding round a cycle of weight zero can take a
 /// distance below an arc that is needed.

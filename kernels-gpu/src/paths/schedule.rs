@@ -12,6 +12,9 @@
 //!
 //! Only the extensions need the cross, so a round is two launches, and the bulk, which can be in
 //! either, keeps the GPU busy while the pivot closes.
+//!
+//! A symmetric matrix needs only the *triangle* of tiles on and below the diagonal. Its cross then
+//! makes half of the panels, and each extension first makes one of the others as a mirror image.
 
 use core::ops::Range;
 
@@ -26,6 +29,11 @@ pub struct Schedule {
     pub round: u32,
     /// The launch's first block, among those of the round.
     pub first_block: u32,
+    /// Nonzero to work on the triangle alone.
+    pub is_triangle: u32,
+    /// The number of blocks in the round up to the end of its cross, its bulk and its extensions.
+    pub ends: [u32; 3],
+    bulk: Bulk,
 }
 
 /// What one block does.
@@ -37,6 +45,17 @@ pub(super) struct Task {
     pub extends: bool,
 }
 
+/// The tile rows that are due in a round, and the blocks in a line of them. In a triangle a short row
+/// and a long one share a line.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Bulk {
+    first: u32,
+    last: u32,
+    step: u32,
+    width: u32,
+}
+
 impl Schedule {
     /// Room for a column tile and a row tile at each position, for the rounds still to be applied
     /// and the one being made.
@@ -44,36 +63,49 @@ impl Schedule {
         (self.period as u64 + 1) * self.tiles as u64 * 2 * (side * side * word_bytes) as u64
     }
 
-    /// The number of blocks in the round up to the end of its cross, its bulk and its extensions.
-    #[inline(always)]
-    pub const fn ends(&self) -> [u32; 3] {
-        let &Self { tiles, period, round, .. } = self;
-        if round == tiles {
-            return [0, tiles * tiles, tiles * tiles];
-        }
-        let due_rows = (tiles + period - 1 - (round & (period - 1))) >> period.trailing_zeros();
-        let cross = 2 * tiles - 1;
-        let bulk = cross + if round == 0 { 0 } else { due_rows * tiles };
-        [cross, bulk, bulk + tiles]
+    /// The first launch of a round.
+    pub const fn new(tiles: u32, period: u32, round: u32, is_triangle: bool) -> Self {
+        let step = if round < tiles { period } else { 1 };
+        let first = round % step;
+        let rows = (tiles - first).div_ceil(step);
+        let last = first + (rows - 1) * step;
+        let (cross, lines, width) = match is_triangle {
+            true => (tiles, rows.div_ceil(2), first + last + 2),
+            false => (2 * tiles - 1, rows, tiles),
+        };
+        let (cross, extensions) = if round < tiles { (cross, tiles) } else { (0, 0) };
+        let bulk_end = cross + if round == 0 { 0 } else { lines * width };
+        let (ends, bulk) =
+            ([cross, bulk_end, bulk_end + extensions], Bulk { first, last, step, width });
+        Self { tiles, period, round, first_block: 0, is_triangle: is_triangle as u32, ends, bulk }
     }
 
-    /// The task of a block of this launch, unless the cross has its tile.
+    /// The task of a block of this launch, unless another has its tile.
     #[inline(always)]
     pub(super) fn task(&self, block: u32) -> Option<Task> {
-        let (&Self { tiles, period, round, .. }, [cross, bulk, _]) = (self, self.ends());
+        let &Self { tiles, round, ends: [cross, bulk, _], .. } = self;
         let block = self.first_block + block;
-        let after_pivot = |steps: u32| (round + steps) % tiles;
+        let after_pivot =
+            |steps: u32| if round + steps < tiles { round + steps } else { round + steps - tiles };
         let (row, col) = if block >= bulk {
             let (col, rounds) = (block - bulk, round..round + 1);
             return Some(Task { row: round, col, rounds, extends: true });
         } else if block >= cross {
-            let (first, step) = if round < tiles { (round & (period - 1), period) } else { (0, 1) };
-            let (row, col) = (first + (block - cross) / tiles * step, (block - cross) % tiles);
+            let Bulk { first, last, step, width } = self.bulk;
+            // SAFETY: `new` gives every line a block.
+            unsafe { core::hint::assert_unchecked(width > 0) };
+            let (skipped, col) = ((block - cross) / width * step, (block - cross) % width);
+            let (row, col) = match (first + skipped, last - skipped) {
+                (row, _) if self.is_triangle == 0 || col <= row => (row, col),
+                (row, partner) => (partner != row).then_some((partner, col - row - 1))?,
+            };
             (row != round && col != round).then_some((row, col))?
-        } else if block < tiles {
-            (round, after_pivot(block))
+        } else if block >= tiles {
+            (after_pivot(block + 1 - tiles), round)
+        } else if self.is_triangle != 0 && round + block < tiles {
+            (round + block, round)
         } else {
-            (after_pivot(block + 1), round)
+            (round, after_pivot(block))
         };
         Some(Task { row, col, rounds: self.first_missed(row, col)..round, extends: false })
     }

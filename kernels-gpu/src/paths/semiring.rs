@@ -20,6 +20,12 @@ pub trait Semiring {
         word
     }
 
+    /// The word of the two cells that these words are spread from, if it has two.
+    #[inline(always)]
+    fn join(first: Self::Word, _second: Self::Word) -> Self::Word {
+        first
+    }
+
     /// A word of the caller's matrix, made fit for this arithmetic.
     #[inline(always)]
     fn admit(word: Self::Word) -> Self::Word {
@@ -47,10 +53,11 @@ macro_rules! signed {
                 $min(best, a + b)
             }
 
-            /// Turns -0 into 0.
+            /// Turns -0 into 0. With a plain 0 the addition would be moved into each branch that
+            /// loads, where it waits for the load.
             #[inline(always)]
             fn admit(word: $type) -> $type {
-                word + 0.0
+                word + $type::from_bits(target::hidden(0).into())
             }
 
             #[inline(always)]
@@ -119,5 +126,10 @@ impl Semiring for Narrow {
     #[inline(always)]
     fn spread(word: u32, lane: u32) -> u32 {
         (word >> (16 * lane) & 0xFFFF) * 0x1_0001
+    }
+
+    #[inline(always)]
+    fn join(first: u32, second: u32) -> u32 {
+        first & 0xFFFF | second << 16
     }
 }

@@ -3,67 +3,181 @@
 //! A graph that needs more care (an invalid or huge weight, a negative integer, a negative cycle)
 //! is left untouched and listed, and the host sends it the general way.
 
+use super::Listing;
 use super::patch::{Patch, Place};
 use super::rules::Cell;
 use super::semiring::Semiring;
-use crate::hardware::{global, shared, thread};
+use crate::hardware::{global, lanes, shared, thread};
 use crate::kernel::Kernel;
 use crate::warp::{self, LANES};
 use core::marker::PhantomData;
 
-/// The largest n of each kernel, with the graphs that a block of it solves.
+/// The largest n of each kernel of a fixed side, with the graphs that a block of it solves.
 pub const SIZES: [(u32, u32); 4] = [(16, 16), (32, 4), (64, 1), (128, 1)];
 
-/// The grid has enough blocks for `count` stacked graphs.
+/// A fitted tile's side is a multiple of this.
+pub const SIDE_STEP: u32 = 8;
+/// The largest fitted side with words of 4 bytes.
+pub const WIDEST_FITTED: u32 = 176;
+/// They take all of a multiprocessor's registers.
+const FITTED_THREADS: u32 = 512;
+
+/// The grid has enough blocks for `count` graphs.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Params {
     pub start: u64,
+    /// If `list` is 0, the graphs have `n` vertices and lie one below another.
     pub pitch: u64,
+    /// A [`Listing`] for each graph, which then has no padding and at most `n` vertices.
+    pub list: u64,
     pub count: u64,
-    /// A `u64` count, at first 0, then room for the `u64` index of every graph.
+    /// A `u64` count, then room for a `u64` for each graph: its index plus `first`.
     pub deferred: u64,
+    pub first: u64,
     /// Weights from `lightest` to `heaviest`, which the element type holds, are safe here.
     pub lightest: f64,
     pub heaviest: f64,
     pub n: u32,
 }
 
-/// [`tunings`](super::tunings) explains its parameters.
-pub struct Small<S, const SIDE: u32, const ROWS: usize, const COLS: usize, const REGISTERS: u32>(
-    PhantomData<S>,
-);
+impl Params {
+    /// A graph beyond the last has no cells.
+    ///
+    /// # Safety
+    ///
+    /// The list, if there is one, has `count` graphs of `Word`.
+    #[inline(always)]
+    pub(super) unsafe fn place<Word>(&self, graph: u64) -> Place {
+        let (mut n, mut pitch) = (if graph < self.count { self.n } else { 0 }, self.pitch);
+        let mut offset = graph * u64::from(n) * pitch;
+        if self.list != 0 && graph < self.count {
+            // SAFETY: the caller's promise.
+            let listing = Listing(unsafe { global::load(self.list + 8 * graph) });
+            (offset, n) = (listing.offset(), listing.n());
+            pitch = u64::from(n) * size_of::<Word>() as u64;
+        }
+        Place { address: self.start + offset, pitch, rows: n, cols: n }
+    }
 
-impl<S: Semiring, const SIDE: u32, const ROWS: usize, const COLS: usize, const REGISTERS: u32>
-    Small<S, SIDE, ROWS, COLS, REGISTERS>
-{
-    const GROUP: u32 = Patch::<S, SIDE, ROWS, COLS>::THREADS;
-    const GRAPHS: u32 = SIZES[(SIDE / SIZES[0].0).ilog2() as usize].1;
-    /// A vector of flags, a byte for each warp, then the buffers of the solve.
-    const GRAPH_BYTES: u32 = 16 + Patch::<S, SIDE, ROWS, COLS>::CLOSE_BYTES;
+    /// The test for a weight that is safe here.
+    #[inline(always)]
+    pub(super) fn is_safe<S: Semiring<Word: Cell + PartialOrd>>(&self) -> impl Fn(S::Word) -> bool {
+        let bound = |bound| S::Word::from_f64(bound).unwrap_or(S::ZERO);
+        let (lightest, heaviest) = (bound(self.lightest), bound(self.heaviest));
+        move |word| (word == S::NO_EDGE) | ((lightest <= word) & (word <= heaviest))
+    }
+
+    /// # Safety
+    ///
+    /// One thread calls it for the graph, once.
+    #[inline(always)]
+    pub(super) unsafe fn defer(&self, graph: u64) {
+        // SAFETY: the list has room for every graph.
+        unsafe {
+            let position = global::atomic_add(self.deferred, 1);
+            global::store(self.deferred + (1 + position) * 8, self.first + graph);
+        }
+    }
 }
 
-impl<S, const SIDE: u32, const ROWS: usize, const COLS: usize, const REGISTERS: u32> Kernel
-    for Small<S, SIDE, ROWS, COLS, REGISTERS>
+/// [`tunings`](super::tunings) explains its parameters. If `FITS`, the tile is only as large as `n`
+/// needs, and a block is a [`Self::fitted`] one.
+pub struct Small<
+    S,
+    const SIDE: u32,
+    const ROWS: usize,
+    const COLS: usize,
+    const REGISTERS: u32,
+    const FITS: bool,
+>(PhantomData<S>);
+
+/// The shape of a launch's blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub graphs: u32,
+    pub threads: u32,
+    pub shared_bytes: u32,
+}
+
+impl<
+    S: Semiring,
+    const SIDE: u32,
+    const ROWS: usize,
+    const COLS: usize,
+    const REGISTERS: u32,
+    const FITS: bool,
+> Small<S, SIDE, ROWS, COLS, REGISTERS, FITS>
+{
+    const GRAPHS: u32 = if FITS { 1 } else { SIZES[(SIDE / SIZES[0].0).ilog2() as usize].1 };
+    const MOST_THREADS: u32 =
+        if FITS { FITTED_THREADS } else { Self::GRAPHS * Patch::<S, SIDE, ROWS, COLS>::THREADS };
+    /// A vector of flags, a byte for each warp, then the buffers of the solve.
+    const GRAPH_BYTES: u32 = 16 + Patch::<S, SIDE, ROWS, COLS>::CLOSE_BYTES;
+
+    /// The threads that share a graph whose tile has `down` of them down it.
+    #[inline(always)]
+    const fn group(down: u32) -> u32 {
+        down * Patch::<S, SIDE, ROWS, COLS>::across(down)
+    }
+
+    /// The smallest block with which a multiprocessor holds the most graphs. `n` is over 32.
+    pub const fn fitted(n: u32) -> Block {
+        const fn resident(threads: u32, group: u32) -> u32 {
+            FITTED_THREADS / threads * (threads / group)
+        }
+        let group = Self::group(n.div_ceil(SIDE_STEP));
+        let mut best = group.next_multiple_of(LANES);
+        let mut threads = best;
+        // If it can, it holds two blocks, which hide each other's barriers.
+        while threads <= FITTED_THREADS / 2 {
+            if resident(threads, group) > resident(best, group) {
+                best = threads;
+            }
+            threads += LANES;
+        }
+        // The idle threads make one more group, with no graph.
+        let shared_bytes = best.div_ceil(group) * Self::GRAPH_BYTES;
+        Block { graphs: best / group, threads: best, shared_bytes }
+    }
+}
+
+impl<
+    S,
+    const SIDE: u32,
+    const ROWS: usize,
+    const COLS: usize,
+    const REGISTERS: u32,
+    const FITS: bool,
+> Kernel for Small<S, SIDE, ROWS, COLS, REGISTERS, FITS>
 where
     S: Semiring<Word: Cell + PartialOrd>,
 {
     type Params = Params;
-    const THREADS: u32 = Self::GRAPHS * Self::GROUP;
-    const SHARED_BYTES: u32 = Self::GRAPHS * Self::GRAPH_BYTES;
+    const THREADS: u32 = Self::MOST_THREADS;
+    const SHARED_BYTES: u32 = Self::GRAPH_BYTES
+        * if FITS {
+            (FITTED_THREADS / 2).div_ceil(Self::group(32 / SIDE_STEP + 1))
+        } else {
+            Self::GRAPHS
+        };
     const REGISTERS: u32 = REGISTERS;
+    const MAY_SHRINK: bool = FITS;
 
     #[inline(always)]
-    unsafe fn run(&Params { start, pitch, count, deferred, lightest, heaviest, n }: &Params) {
-        let (group, member) = (thread::index() / Self::GROUP, thread::index() % Self::GROUP);
-        let graph = u64::from(thread::block_x()) * u64::from(Self::GRAPHS) + u64::from(group);
-        let side = if graph < count { n } else { 0 };
-        let place =
-            Place { address: start + graph * u64::from(n) * pitch, pitch, rows: side, cols: side };
+    unsafe fn run(params: &Params) {
+        let down =
+            if FITS { params.n.div_ceil(SIDE_STEP) } else { Patch::<S, SIDE, ROWS, COLS>::DOWN };
+        let members = Self::group(down).max(1);
+        let graphs = if FITS { thread::count() / members } else { Self::GRAPHS };
+        let (group, member) = (thread::index() / members, thread::index() % members);
+        let graph = match FITS && group >= graphs {
+            true => params.count,
+            false => u64::from(thread::block_x()) * u64::from(graphs) + u64::from(group),
+        };
         let flags = group * Self::GRAPH_BYTES;
-        let [lightest, heaviest] =
-            [lightest, heaviest].map(|bound| S::Word::from_f64(bound).unwrap_or(S::ZERO));
-        let mut patch = Patch::<S, SIDE, ROWS, COLS>::empty(member);
+        let mut patch: Patch<S, SIDE, ROWS, COLS> =
+            if FITS { Patch::of_smaller_tile(member, down) } else { Patch::empty(member) };
 
         // SAFETY: a group beyond the last graph has no cells, yet meets every barrier. `close`
         // has a barrier between the clearing of the flags and their setting.
@@ -71,25 +185,25 @@ where
             if member == 0 {
                 shared::store(flags, [0_u32; 4]);
             }
+            let place = params.place::<S::Word>(graph);
             patch.load(place);
-            let safe =
-                patch.all(|word| (word == S::NO_EDGE) | ((lightest <= word) & (word <= heaviest)));
+            // Voting now keeps the compiler from holding on to the weights until the end.
+            let mut failed = lanes::ballot(!patch.all(params.is_safe::<S>()));
             patch.zero_diagonal(true);
-            let negative_cycle = patch.close(flags + 16, n).is_some();
-            let failed = u32::from(!safe || negative_cycle);
-            let failed = warp::reduce_groups(failed, Self::GROUP.min(LANES), |a, b| a | b);
-            if failed != 0 && member % LANES == 0 {
-                shared::store(flags + member / LANES, 1_u8);
+            failed |= lanes::ballot(patch.close::<false>(flags + 16, params.n).is_some());
+            // The first member in each warp speaks for the others there.
+            let spoken_for = u32::MAX >> LANES.saturating_sub(members - member);
+            if (member == 0 || warp::lane() == 0) && (failed >> warp::lane()) & spoken_for != 0 {
+                shared::store(flags + member.div_ceil(LANES), 1_u8);
             }
             thread::sync_threads();
 
             let [low, high]: [u64; 2] = shared::load(flags);
             if low | high == 0 {
                 patch.zero_diagonal(false);
-                patch.store(place);
+                patch.store(params.place::<S::Word>(graph));
             } else if member == 0 {
-                let position = global::atomic_add(deferred, 1);
-                global::store(deferred + (1 + position) * 8, graph);
+                params.defer(graph);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! One pass that validates a matrix and measures its weights.
 
 use super::rules::{ALL_WHOLE, Cell, is_invalid, lesser};
-use super::{Findings, PASS_THREADS, Selection, own_findings, record};
+use super::{Findings, PASS_THREADS, Selection, mirror, own_findings, record};
 use crate::hardware::global;
 use crate::kernel::Kernel;
 use crate::warp::{self, LANES};
@@ -22,6 +22,7 @@ pub struct Params {
     /// A lone matrix need not be square.
     pub rows: u32,
     /// Whether the cells are arcs, so that those on the diagonal count only if they are negative.
+    /// The matrices are then square, and are checked for symmetry too.
     pub skips_loops: bool,
 }
 
@@ -76,6 +77,11 @@ impl<T: Cell> Kernel for Survey<T> {
                 segment += warps;
             }
             tally.record(findings);
+            match size_of::<T>() {
+                _ if !skips_loops => {}
+                4 => mirror::compare::<u32>(&graphs, findings),
+                _ => mirror::compare::<u64>(&graphs, findings),
+            }
         }
     }
 }

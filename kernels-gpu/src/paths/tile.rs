@@ -121,8 +121,9 @@ impl<
             unroll!(pair < UNROLL => {
                 let line = 2 * (turn * UNROLL as u32 + pair as u32);
                 let rows = buffer + DEPTH * Self::COLUMN_BYTES;
+                let (column, row) = (buffer + line * Self::COLUMN_BYTES, rows + line * Self::ROW_BYTES);
                 // SAFETY: the caller's promise.
-                unsafe { patch.relax_twice(buffer + line * Self::COLUMN_BYTES, rows + line * Self::ROW_BYTES) };
+                unsafe { patch.relax_twice([column, column + Self::COLUMN_BYTES], [row, row + Self::ROW_BYTES]) };
             });
         }
     }

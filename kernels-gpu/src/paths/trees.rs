@@ -1,10 +1,10 @@
 //! Predecessors, the sure way: a breadth-first search over the arcs that fit the distances, from
-//! each source that [`parents`](super::parents) left undecided.
+//! each source that [`parents`](super::parents) and [`untangle`](super::untangle) could not settle.
 //!
 //! Copying predecessors during a blocked solve makes cycles of them once a cycle weighs zero or
 //! rounding absorbs it. Here a vertex is attached once, to one attached before, so every walk ends.
 
-use super::parents::UNDECIDED;
+use super::arcs::{Graph, Need};
 use super::rules::{Cell, allowance, rounding};
 use super::{PASS_THREADS, arcs};
 use crate::hardware::{global, lanes};
@@ -17,9 +17,7 @@ use core::marker::PhantomData;
 #[repr(C)]
 pub struct Params {
     pub arcs: arcs::Params,
-    /// `i32`, a dense row for each source.
-    pub predecessors: u64,
-    /// `n` of `u32` for each warp of the grid.
+    /// `n` of `u32` for each warp that searches, and for each block that untangles.
     pub queues: u64,
     /// This launch takes the sources `first_row..end_row`.
     pub first_row: u64,
@@ -37,27 +35,25 @@ impl<T: Cell> Kernel for GrowTrees<T> {
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
-        let n = u64::from(params.arcs.n);
-        // SAFETY: the plan launches no empty graph.
-        unsafe { core::hint::assert_unchecked(n > 0) };
-        let (warp, warps) = warp::position();
+        let (arcs, (warp, warps)) = (&params.arcs, warp::position());
         let mut row = params.first_row + warp;
         while row < params.end_row {
-            let mut search = Search::<T> {
-                arcs: &params.arcs,
-                row,
-                first_row: row - row % n,
-                tree: params.predecessors + row * n * 4,
-                queue: params.queues + warp * n * 4,
-                attached: 1,
-                allowance: 0.0,
-                least_refused: f64::INFINITY,
-                uses_lists: true,
-                weight: PhantomData,
-            };
             // SAFETY: the warp stays together, and alone has this row and this queue.
             unsafe {
-                if search.is_needed() {
+                // Both of the row's needs at once.
+                if global::load::<u16>(arcs.need(row, Need::Untangling)) != 0 {
+                    let (graph, source) = arcs.graph::<T>(row);
+                    let mut search = Search {
+                        arcs,
+                        graph,
+                        source,
+                        tree: graph.predecessor(source, 0),
+                        queue: params.queues + warp * u64::from(graph.n) * 4,
+                        attached: 1,
+                        allowance: 0.0,
+                        least_refused: f64::INFINITY,
+                        uses_lists: true,
+                    };
                     search.grow();
                 }
             }
@@ -69,9 +65,8 @@ impl<T: Cell> Kernel for GrowTrees<T> {
 /// One warp's search from one source.
 struct Search<'a, T> {
     arcs: &'a arcs::Params,
-    /// The source's row in the stack, and the first row of its graph.
-    row: u64,
-    first_row: u64,
+    graph: Graph<T>,
+    source: u32,
     tree: u64,
     /// The attached vertices, in order.
     queue: u64,
@@ -80,7 +75,6 @@ struct Search<'a, T> {
     allowance: f64,
     least_refused: f64,
     uses_lists: bool,
-    weight: PhantomData<T>,
 }
 
 impl<T: Cell> Search<'_, T> {
@@ -88,31 +82,14 @@ impl<T: Cell> Search<'_, T> {
     ///
     /// The whole warp is here, and it alone has this row and this queue.
     #[inline(always)]
-    unsafe fn is_needed(&self) -> bool {
-        let (mut undecided, mut vertex) = (false, warp::lane());
-        // SAFETY: vertices are below n, and the whole warp votes.
-        unsafe {
-            while vertex < self.arcs.n {
-                undecided |= global::load::<i32>(self.tree + u64::from(vertex) * 4) == UNDECIDED;
-                vertex += LANES;
-            }
-            lanes::ballot(undecided) != 0
-        }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Self::is_needed`].
-    #[inline(always)]
     unsafe fn grow(&mut self) {
-        let source = (self.row - self.first_row) as u32;
+        let (graph, source) = (self.graph, self.source);
         // SAFETY: vertices are below n, and each is queued at most once.
         unsafe {
             let mut reachable = 0;
             let mut vertex = warp::lane();
-            while vertex < self.arcs.n {
-                reachable +=
-                    u32::from(self.arcs.distance::<T>(self.row, vertex).to_f64() < f64::INFINITY);
+            while vertex < graph.n {
+                reachable += u32::from(graph.distance(source, vertex).to_f64() < f64::INFINITY);
                 let parent = if vertex == source { source as i32 } else { UNATTACHED };
                 global::store(self.tree + u64::from(vertex) * 4, parent);
                 vertex += LANES;
@@ -154,16 +131,17 @@ impl<T: Cell> Search<'_, T> {
     ///
     /// # Safety
     ///
-    /// As for [`Self::is_needed`], and `tail` is below n.
+    /// As for [`Self::grow`], and `tail` is below n.
     #[inline(always)]
     unsafe fn visit(&mut self, tail: u32) {
-        let (arcs, tail_row) = (self.arcs, self.first_row + u64::from(tail));
+        let (arcs, graph, source) = (self.arcs, self.graph, self.source);
+        let tail_row = graph.first_row + u64::from(tail);
         // SAFETY: as in `grow`; the heads of one row differ, so lanes do not collide.
         unsafe {
             let count: u32 = global::load(arcs.list(tail_row, 0));
-            let to_tail = arcs.distance::<T>(self.row, tail).to_f64();
+            let to_tail = graph.distance(source, tail).to_f64();
             let listed = self.uses_lists && count <= arcs.capacity;
-            let count = if listed { count } else { arcs.n };
+            let count = if listed { count } else { graph.n };
             let mut first = 0;
             while first < count {
                 let mut head = first + warp::lane();
@@ -173,9 +151,8 @@ impl<T: Cell> Search<'_, T> {
                         head = global::load(arcs.list(tail_row, 1 + head));
                     }
                     if global::load::<i32>(self.tree + u64::from(head) * 4) == UNATTACHED {
-                        let weight = arcs.weight::<T>(tail_row, head).to_f64();
-                        fits =
-                            self.fits(to_tail, weight, arcs.distance::<T>(self.row, head).to_f64());
+                        let weight = graph.weight(tail, head).to_f64();
+                        fits = self.fits(to_tail, weight, graph.distance(source, head).to_f64());
                     }
                 }
                 let (rank, found) = warp::rank(fits);

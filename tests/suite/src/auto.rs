@@ -68,7 +68,7 @@ fn large_work_goes_to_the_gpu(_: &Rig) {
 }
 
 fn lack_of_device_memory_falls_back(_: &Rig) {
-    let _small_gpu = emulator::set("memory", 1 << 20);
+    let _small_gpu = emulator::set("memory", 1 << 16);
     assert_falls_back(&started(), ErrorKind::OutOfMemory, "bytes");
 }
 

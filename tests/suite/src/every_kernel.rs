@@ -3,6 +3,7 @@
 use crate::case::assert_fails;
 use crate::minplus::{Operands, shape_for_large_tiles};
 use crate::paths::sizes::size_for_large_tiles;
+use crate::paths::symmetric::undirected;
 use crate::paths::{BLOCKED, SIZES, Weights, batches};
 use crate::rig::{Layout, Memory, Rig};
 use crate::{add, mean, network, weighted_mean};
@@ -31,9 +32,19 @@ fn means<T: Number + MeanElement>(rig: &Rig) {
 }
 
 fn paths<T: Number + Weight>(rig: &Rig) {
-    for &n in &SIZES[..4] {
+    for &n in &SIZES[..5] {
         batches::check::<T>(rig, &[Weights::Full.graph(n, 3.0, 1), Graph::ring(n, -1.0)], 3, false);
     }
+    batches::check::<T>(
+        rig,
+        &[Weights::Full.graph(BLOCKED, 3.0, 1), Weights::Full.graph(130, 3.0, 1)],
+        4,
+        false,
+    );
+    for weights in [Weights::Small, Weights::Full] {
+        batches::check::<T>(rig, &[undirected(weights.graph(BLOCKED, 1.5, 1))], 1, false);
+    }
+    batches::check::<T>(rig, &[Graph::ring(BLOCKED, 5000.0)], 1, false);
     for weights in Weights::ALL {
         let trees = matches!(weights, Weights::Small | Weights::Signed);
         batches::check::<T>(rig, &[weights.graph(BLOCKED, 3.0, 2)], 1, trees);
@@ -53,6 +64,18 @@ fn on_little_work(rig: &Rig) {
 /// These run only on a graph that a sanitizer would take far too long over, so each solve is
 /// cancelled after three rounds. `paths::sizes::large_tiles` checks their results.
 fn of_large_tiles(rig: &Rig) {
+    fn panels<T: Number + Weight>(rig: &Rig, n: usize) {
+        // Graphs of several sizes go to panels even if they are few.
+        let sizes = [n, n + 1, n + 2, n + 3, n + 4];
+        let mut cells = rig.buffer(&vec![T::of(1.0); sizes.iter().map(|n| n * n).sum()]);
+        let batch = rig.stream().floyd_warshall_ragged(&sizes, &mut cells, PathOptions::new());
+        assert_eq!(batch.unwrap().failures().len(), 0);
+    }
+    for n in [177, 193] {
+        panels::<i32>(rig, n);
+        panels::<f32>(rig, n);
+    }
+
     fn start<T: Number + Weight>(rig: &Rig, weights: Weights) {
         let n = size_for_large_tiles();
         let mut cells = rig.buffer(&weights.graph::<T>(n, 3.0, 3).weights);

@@ -22,7 +22,8 @@ cases! {
 }
 
 /// cust has no name for the first four, and the next two mean `UnknownError` to it.
-const CODES: [i32; 9] = [46, 12_345, -1, i32::MAX, 34, 803, 2, 700, 999];
+const CODES: [i32; 9] = [46, 12_345, -1, i32::MAX, 34, 803, OUT_OF_MEMORY, 700, 999];
+const OUT_OF_MEMORY: i32 = 2;
 
 /// Opens the GPU and runs `work`, failing the first driver call, then the second, and so on, each
 /// time in a new process. `work` checks its answer, or that a failure left its data whole.
@@ -39,7 +40,11 @@ fn fail_each_call(work: impl Fn(&Context) -> Result<()>) {
             trying!("code {code} from {call}, which is driver call {step}");
             match result {
                 Err(error) => assert_eq!(error.driver_code(), Some(code), "{error}"),
-                Ok(()) => assert!(!is_vital(call), "the failure was not reported"),
+                // A solve that lacks memory goes on with a part of the matrix at a time.
+                Ok(()) => assert!(
+                    !is_vital(call) || code == OUT_OF_MEMORY,
+                    "the failure was not reported"
+                ),
             }
             work(&context.or_else(|_| open(Backend::Cuda)).unwrap()).expect("it should work again");
             assert!(driver::current_context().is_null(), "a context was left current");

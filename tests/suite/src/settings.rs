@@ -34,7 +34,11 @@ fn variables_set_the_defaults(_: &Rig) {
     }
     assert_eq!(read(builder().device(0).threads(5).build().unwrap()), (Backend::Cpu, 0, 5));
     assert_eq!(builder().threads(0).build().unwrap().threads(), 37);
-    for name in ["FERROKERN_THREADS", "FERROKERN_DEVICE"] {
+    assert_eq!(builder().build().unwrap().device_memory_limit(), None);
+    set_variable("FERROKERN_DEVICE_MEMORY", "4096");
+    assert_eq!(builder().build().unwrap().device_memory_limit(), Some(4096));
+    assert_eq!(builder().device_memory_limit(7).build().unwrap().device_memory_limit(), Some(7));
+    for name in ["FERROKERN_DEVICE_MEMORY", "FERROKERN_THREADS", "FERROKERN_DEVICE"] {
         set_variable(name, "-1");
         assert_invalid(builder().build(), name);
     }

@@ -5,7 +5,8 @@ use crate::device::Pipeline;
 use crate::paths::check::solve;
 use crate::paths::{BLOCKED, Weights};
 use crate::rig::{Layout, Memory, Rig, Target};
-use ferrokern::{MatRef, Over};
+use ferrokern::{MatMut, MatRef, Method, Network, Over, Query};
+use ferrokern_test_support::networks::Arcs;
 use ferrokern_test_support::paths::{self, Answer, Tolerance};
 use ferrokern_test_support::{Graph, Rng};
 use std::{fs, thread};
@@ -28,11 +29,13 @@ fn mixed_calls_from_sixteen_threads(rig: &Rig) {
         Graph::ring(5, 1e9),
     ];
     let graphs = graphs.map(|graph| (paths::solve::<i32>(&graph), graph));
+    let arcs = Arcs::roads(rig.sized(24, 400), 1).weighted(1, |rng| rng.u8(1..).into());
+    let network = (arcs.network::<f64>(), arcs.distances(&(0..arcs.n as u32).collect::<Vec<_>>()));
     let held_after = |calls: usize| {
         thread::scope(|scope| {
             for seed in calls..calls + THREADS {
-                let graphs = &graphs;
-                scope.spawn(move || make_calls(rig, graphs, calls / THREADS, seed as u64));
+                let (graphs, network) = (&graphs, &network);
+                scope.spawn(move || make_calls(rig, graphs, network, calls / THREADS, seed as u64));
             }
         });
         let (free, total) = rig.device().memory().unwrap();
@@ -50,12 +53,18 @@ fn mixed_calls_from_sixteen_threads(rig: &Rig) {
     );
 }
 
-fn make_calls(rig: &Rig, graphs: &[(Answer, Graph<i32>)], calls: usize, seed: u64) {
+fn make_calls(
+    rig: &Rig,
+    graphs: &[(Answer, Graph<i32>)],
+    (network, distances): &(Network<f64>, Vec<Vec<f64>>),
+    calls: usize,
+    seed: u64,
+) {
     let (mut rng, host, stream) = (Rng::with_seed(seed), rig.in_memory(Memory::Host), rig.stream());
     let mut pipeline = Pipeline::new(rig, 30 + rng.usize(..9), 100 + rng.usize(..99), seed);
     for _ in 0..calls {
         let (len, value) = (rng.usize(1..3000), rng.u8(..));
-        match rng.u8(..8) {
+        match rng.u8(..9) {
             0 | 1 => {
                 let mut sums = vec![0.25; len];
                 rig.context().add_assign(&mut sums, &vec![f32::from(value); len]).unwrap();
@@ -72,6 +81,16 @@ fn make_calls(rig: &Rig, graphs: &[(Answer, Graph<i32>)], calls: usize, seed: u6
                 pipeline.refill(&stream, rng.u64(..));
                 pipeline.enqueue(&stream);
                 pipeline.assert_done(&stream);
+            }
+            8 => {
+                let method =
+                    rng.choice([Method::Elimination, Method::Sweeps, Method::Auto]).unwrap();
+                let (source, mut row) =
+                    ([rng.u32(..distances.len() as u32)], vec![0.0; distances.len()]);
+                let (query, out) =
+                    (Query::new().sources(&source).method(method), MatMut::from(&mut row[..]));
+                rig.context().distances(network, query, out).unwrap();
+                assert_eq!(row, distances[source[0] as usize]);
             }
             kind => {
                 let (answer, graph) = rng.choice(graphs).unwrap();

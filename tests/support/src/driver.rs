@@ -232,3 +232,14 @@ impl CapturedGraph {
         call!(cuGraphLaunch(self.0 => Handle, stream => Handle));
     }
 }
+
+/// Lends `len` zeroed cells of page-locked host memory. A context must be current.
+pub fn with_page_locked<T: ferrokern::Element>(len: usize, work: impl FnOnce(&mut [T])) {
+    let start = get!(cuMemAllocHost_v2(len * size_of::<T>() => usize) -> Handle);
+    // SAFETY: the allocation has the cells, and zeros are an element.
+    work(unsafe {
+        start.cast::<T>().write_bytes(0, len);
+        std::slice::from_raw_parts_mut(start.cast(), len)
+    });
+    call!(cuMemFreeHost(start => Handle));
+}

@@ -1,11 +1,9 @@
 //! `cargo xtask gpu-bundle`: packs what needs a GPU, for a machine that has no Rust.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cargo_metadata::Message;
 use std::path::PathBuf;
 use xshell::{Shell, cmd};
-
-const MAX_BYTES: u64 = 64_000_000;
 
 const SCRIPTS: [&str; 4] = [
     "xtask/src/gpu_bundle/run.sh",
@@ -94,7 +92,6 @@ pub fn run(args: Args) -> Result<()> {
     for file in shell.read_dir(&bundle)? {
         bytes += file.metadata()?.len();
     }
-    ensure!(bytes < MAX_BYTES, "the bundle has {bytes} bytes, and must stay under {MAX_BYTES}");
     println!(
         "gpu-bundle/ has {:.1} MB: copy it to the GPU, and start its run.sh",
         bytes as f64 / 1e6

@@ -3,7 +3,9 @@
 use super::summation::Summation;
 use crate::cpu::rows::Rows;
 use fearless_simd::{Level, dispatch};
+use std::any::TypeId;
 use std::array;
+use std::hint::black_box;
 
 /// The most elements that [`sum`] takes, or one row of [`row_means`].
 pub(super) const LEAF_LEN: usize = 8192;
@@ -75,6 +77,10 @@ fn row_sum<S: Summation>(row: &[S::Element]) -> S::Sum {
         for lane in 0..LANES {
             lanes[lane] = S::plus(lanes[lane], S::term(chunk[lane]));
         }
+    }
+    if TypeId::of::<S::Sum>() == TypeId::of::<f64>() {
+        // Floats must be added in order, and the compiler would narrow the loop's vectors to suit.
+        lanes = black_box(lanes);
     }
     let [a, b, c, d] = array::from_fn(|lane| {
         S::plus(S::plus(lanes[lane], lanes[lane + 8]), S::plus(lanes[lane + 4], lanes[lane + 12]))

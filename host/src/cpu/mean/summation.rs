@@ -6,7 +6,7 @@ use std::ops::Add;
 pub(super) trait Summation {
     type Element: Copy + Sync + Into<f64>;
     /// Holds the sum of one leaf.
-    type Sum: Copy + Default + Zeroable + Into<Self::Total>;
+    type Sum: Copy + Default + Zeroable + Into<Self::Total> + 'static;
     /// Holds the sum of any matrix.
     type Total: Copy + Send + Zeroable + Add<Output = Self::Total>;
     /// Takes over where [`Self::may_have_overflowed`].

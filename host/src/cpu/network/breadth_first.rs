@@ -2,8 +2,9 @@
 //!
 //! The level at which an anchor reaches a node is kept in *planes*: plane `p` has bit `p` of it.
 
-use super::rows::Layers;
-use super::{Stripe, Wanted, Worker};
+use super::rows::{Layers, ROW_COST};
+use super::{Deliver, Wanted, Worker};
+use crate::crew::Pause;
 use crate::error::{Result, try_zeroed};
 use crate::network::lists::Lists;
 use crate::network::pass::Pass;
@@ -12,9 +13,9 @@ use fearless_simd::{Level, Simd, SimdBase, dispatch, i32x8};
 use std::hint::select_unpredictable;
 
 /// One bit for each anchor.
-type Bits = [u64; BIT_LANES / 64];
+pub(super) type Bits = [u64; BIT_LANES / 64];
 
-const NONE: Bits = [0; _];
+pub(super) const NONE: Bits = [0; _];
 
 /// The bits of each byte, one to a number. A compiler does not vectorise the taking apart of bits.
 static DIGITS: [[i32; 8]; 256] = {
@@ -26,13 +27,57 @@ static DIGITS: [[i32; 8]; 256] = {
     table
 };
 
-pub(super) struct BreadthFirst<'a> {
-    level: Level,
-    inward: &'a Lists,
-    weight: f64,
+/// How far the search has come.
+pub(super) struct Front<'a> {
+    pub inward: &'a Lists,
     /// The anchors that have reached each node, by the last level and by the one at hand.
     reached: Vec<Bits>,
     next: Vec<Bits>,
+}
+
+impl<'a> Front<'a> {
+    pub fn new(pass: &'a Pass) -> Result<Self> {
+        let inward = pass.graph.lists(pass.plan.outward.reversed())?;
+        Ok(Self { inward, reached: try_zeroed(inward.len())?, next: try_zeroed(inward.len())? })
+    }
+
+    pub fn start(&mut self, anchors: &[u32]) {
+        self.reached.fill(NONE);
+        for (lane, &anchor) in anchors.iter().enumerate() {
+            self.reached[anchor as usize][lane / 64] |= 1 << (lane % 64);
+        }
+    }
+
+    /// Finds one more level, and returns whether it has any node. `note` gets each, the anchors that
+    /// are new there, and who had reached the nodes before.
+    #[inline(always)]
+    pub fn advance(
+        &mut self,
+        pause: Pause,
+        mut note: impl FnMut(usize, Bits, &[Bits]) -> Result<()>,
+    ) -> Result<bool> {
+        let (inward, reached, mut has_grown) = (self.inward.view(), &*self.reached, false);
+        for (node, (next, before)) in self.next.iter_mut().zip(reached).enumerate() {
+            let mut now = *before;
+            for &end in inward.ends(node as u32) {
+                join(&mut now, &reached[end as usize]);
+            }
+            *next = now;
+            now.iter_mut().zip(before).for_each(|(now, before)| *now ^= before);
+            if now.iter().fold(0, |any, word| any | word) != 0 {
+                has_grown = true;
+                note(node, now, reached)?;
+            }
+        }
+        std::mem::swap(&mut self.reached, &mut self.next);
+        pause(ROW_COST / 4 * (self.next.len() + self.inward.ends.len())).map(|()| has_grown)
+    }
+}
+
+pub(super) struct BreadthFirst<'a> {
+    level: Level,
+    front: Front<'a>,
+    weight: f64,
     planes: Vec<Bits>,
     layers: Layers,
 }
@@ -42,10 +87,8 @@ impl<'a> BreadthFirst<'a> {
         let nodes = pass.graph.pattern.nodes();
         Ok(Self {
             level,
-            inward: pass.graph.lists(pass.plan.outward.reversed())?,
+            front: Front::new(pass)?,
             weight: pass.graph.survey.lightest,
-            reached: try_zeroed(nodes)?,
-            next: try_zeroed(nodes)?,
             planes: try_zeroed(nodes * (nodes.ilog2() as usize + 1))?,
             layers: Layers::new(1, nodes)?,
         })
@@ -53,39 +96,28 @@ impl<'a> BreadthFirst<'a> {
 
     /// Returns the number of planes in use.
     #[inline(always)]
-    fn search(&mut self, anchors: &[u32]) -> usize {
-        let nodes = self.reached.len();
-        self.reached.fill(NONE);
-        for (lane, &anchor) in anchors.iter().enumerate() {
-            self.reached[anchor as usize][lane / 64] |= 1 << (lane % 64);
-        }
-        let (inward, mut depth) = (self.inward.view(), 0_usize);
+    fn search(&mut self, anchors: &[u32], pause: Pause) -> Result<usize> {
+        let (nodes, planes, mut depth) = (self.front.reached.len(), &mut *self.planes, 0_usize);
+        self.front.start(anchors);
         loop {
             depth += 1;
             if depth.is_power_of_two() {
-                self.planes[depth.ilog2() as usize * nodes..][..nodes].fill(NONE);
+                planes[depth.ilog2() as usize * nodes..][..nodes].fill(NONE);
             }
-            let mut has_grown = false;
-            let (reached, planes) = (&*self.reached, &mut *self.planes);
-            for (node, (next, before)) in self.next.iter_mut().zip(reached).enumerate() {
-                let mut now = *before;
-                for &end in inward.ends(node as u32) {
-                    join(&mut now, &reached[end as usize]);
-                }
-                *next = now;
-                now.iter_mut().zip(before).for_each(|(now, before)| *now ^= before);
-                if now.iter().fold(0, |any, word| any | word) != 0 {
-                    has_grown = true;
+            let has_grown = self.front.advance(
+                pause,
+                #[inline(always)]
+                |node, fresh, _| {
                     let mut bits = depth;
                     while bits != 0 {
-                        join(&mut planes[bits.trailing_zeros() as usize * nodes + node], &now);
+                        join(&mut planes[bits.trailing_zeros() as usize * nodes + node], &fresh);
                         bits &= bits - 1;
                     }
-                }
-            }
-            std::mem::swap(&mut self.reached, &mut self.next);
+                    Ok(())
+                },
+            )?;
             if !has_grown {
-                return (usize::BITS - (depth - 1).leading_zeros()) as usize;
+                return Ok((usize::BITS - (depth - 1).leading_zeros()) as usize);
             }
         }
     }
@@ -93,8 +125,8 @@ impl<'a> BreadthFirst<'a> {
     #[inline(always)]
     fn unpack<S: Simd>(&mut self, simd: S, stripe: usize, planes: usize, wanted: &[u32]) {
         let [rows] = self.layers.labels::<1>().0;
-        let (nodes, weight) = (self.reached.len(), self.weight);
-        let (reached, planes) = (&*self.reached, &self.planes[..planes * nodes]);
+        let (nodes, weight) = (self.front.reached.len(), self.weight);
+        let (reached, planes) = (&*self.front.reached, &self.planes[..planes * nodes]);
         let (word, shift) = (stripe * LANES / 64 % NONE.len(), stripe * LANES % 64);
         for &node in wanted {
             // A leading digit of -1 makes the level negative wherever the node is not reached.
@@ -129,11 +161,18 @@ fn join(bits: &mut Bits, more: &Bits) {
 }
 
 impl Worker for BreadthFirst<'_> {
-    fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe)) {
-        let planes = dispatch!(self.level, _ => self.search(anchors));
+    fn solve(
+        &mut self,
+        anchors: &[u32],
+        wanted: Wanted,
+        deliver: Deliver,
+        pause: Pause,
+    ) -> Result<()> {
+        let planes = dispatch!(self.level, _ => self.search(anchors, pause))?;
         for stripe in 0..anchors.len().div_ceil(LANES) {
             dispatch!(self.level, simd => self.unpack(simd, stripe, planes, wanted.nodes));
             deliver(stripe * LANES, self.layers.stripe());
         }
+        Ok(())
     }
 }

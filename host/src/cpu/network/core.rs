@@ -1,13 +1,19 @@
 //! Solves the core of an elimination with the dense kernel.
 
-use crate::error::Result;
-use crate::network::factor::Factor;
-use crate::network::filled;
+use crate::cpu::Manner;
+use crate::crew::Crew;
+use crate::error::{Result, try_zeroed};
+use crate::network::factor::{CoreArc, Factor};
 use crate::network::pass::Pass;
 use crate::network::prune::prune;
+use crate::network::{filled, reserve};
 use crate::paths::{Graphs, Progress};
 use crate::raw::RawMatrix;
 use crate::threads::Threads;
+use fearless_simd::Level;
+
+/// The crew's steps for one arc or one cell of a row of sums.
+const TRACING_COST: usize = 100;
 
 /// Leaves the distances in the pass's factor, if it has one, and prunes that if the plan says so.
 pub(super) fn solve(threads: &Threads, pass: &Pass, progress: &mut Progress) -> Result<()> {
@@ -15,7 +21,10 @@ pub(super) fn solve(threads: &Threads, pass: &Pass, progress: &mut Progress) -> 
     let core = match factor.solved_core.get() {
         Some(core) => core,
         None => {
-            let core = distances(threads, pass, factor, &mut progress.part(0.0, 0.7))?;
+            let mut core = distances(threads, pass, factor, &mut progress.part(0.0, 0.6))?;
+            if pass.carries() && !core.is_empty() {
+                append_sums(threads, factor, &mut core, &mut progress.part(0.6, 0.7))?;
+            }
             factor.solved_core.get_or_init(|| core)
         }
     };
@@ -34,16 +43,83 @@ fn distances(
 ) -> Result<Vec<f64>> {
     let side = factor.analysis.core();
     let mut cells = filled(side.saturating_mul(side), f64::INFINITY)?;
-    for (tail, head, weight) in factor.core_arcs() {
+    for CoreArc { tail, head, weight, .. } in factor.core_arcs() {
         cells[tail as usize * side + head as usize] = weight;
     }
     if side > 0 {
         let graphs = Graphs::single(RawMatrix::within(&raw mut *cells, side, side, 0)?)?;
+        let manner = Manner { may_overwrite: true, ..Manner::default() };
         // SAFETY: the matrix is this function's own.
-        let failures = unsafe { crate::cpu::floyd_warshall(threads, graphs, None, progress) }?;
+        let failures =
+            unsafe { crate::cpu::floyd_warshall(threads, graphs, None, manner, progress) }?;
         if let Some(failure) = failures.first() {
             return Err(pass.core_error(factor, failure.fault));
         }
     }
     Ok(cells)
+}
+
+/// Puts a matrix of sums behind that of the distances, which are on routing weights.
+fn append_sums(
+    threads: &Threads,
+    factor: &Factor,
+    cells: &mut Vec<f64>,
+    progress: &mut Progress,
+) -> Result<()> {
+    let side = factor.analysis.core();
+    let mut arcs = Vec::new();
+    reserve(&mut arcs, factor.analysis.tally.core_links)?;
+    let is_shortest =
+        |arc: &CoreArc| cells[arc.tail as usize * side + arc.head as usize] == arc.weight;
+    arcs.extend(factor.core_arcs().filter(is_shortest));
+    reserve(cells, side * side)?;
+    cells.resize(2 * side * side, f64::INFINITY);
+    let (distances, sums) = cells.split_at_mut(side * side);
+
+    let cost = TRACING_COST * (side + arcs.len() / 4);
+    let mut watcher = |fraction| progress.report(fraction);
+    let mut crew = Crew::new(Level::new(), threads, side * cost);
+    crew.meter.watch(&mut watcher)?;
+    crew.meter.begin_part(1);
+    crew.meter.begin_stage(1.0, side * cost);
+    let tracers = (0..crew.workers(side, cost)).map(|_| Tracer::new(side));
+    let rows = distances.chunks(side).zip(sums.chunks_mut(side));
+    crew.run_with(&mut tracers.collect::<Result<Vec<_>>>()?, rows, cost, |tracer, (row, sums)| {
+        tracer.sum_up(&arcs, row, sums);
+    })
+}
+
+/// The memory for summing along the paths from one vertex.
+struct Tracer {
+    /// For each vertex whose sum is still unknown, one more than the index of its path's last arc.
+    last_arcs: Vec<u32>,
+    waiting: Vec<u32>,
+}
+
+impl Tracer {
+    fn new(side: usize) -> Result<Self> {
+        let mut waiting = Vec::new();
+        reserve(&mut waiting, side)?;
+        Ok(Self { last_arcs: try_zeroed(side)?, waiting })
+    }
+
+    fn sum_up(&mut self, arcs: &[CoreArc], distances: &[f64], sums: &mut [f64]) {
+        for (number, arc) in (1..).zip(arcs) {
+            // Between two infinities the difference is NaN, which equals nothing.
+            let step = distances[arc.head as usize] - distances[arc.tail as usize];
+            let last = &mut self.last_arcs[arc.head as usize];
+            *last = std::hint::select_unpredictable(step == arc.weight, number, *last);
+        }
+        let start = sums.iter_mut().zip(distances).filter(|(_, distance)| **distance == 0.0);
+        start.for_each(|(sum, _)| *sum = 0.0);
+        for mut vertex in 0..distances.len() {
+            while let Some(index) = std::mem::take(&mut self.last_arcs[vertex]).checked_sub(1) {
+                self.waiting.push(index);
+                vertex = arcs[index as usize].tail as usize;
+            }
+            for arc in self.waiting.drain(..).rev().map(|index| &arcs[index as usize]) {
+                sums[arc.head as usize] = sums[arc.tail as usize] + arc.sum;
+            }
+        }
+    }
 }

@@ -7,6 +7,7 @@ use crate::cpu::paths::number::Length;
 use crate::element::for_weight;
 use crate::network::pass::Pass;
 use crate::network::plan::LANES;
+use crate::pages::prefetch;
 use crate::raw::RawMatrix;
 use fearless_simd::{Level, Simd, SimdBase, dispatch, f64x4};
 use ferrokern_kernels::network::totals::Totals;
@@ -89,6 +90,7 @@ impl Writer<'_> {
                     *to = self.out.row(anchors[lane.min(anchors.len() - 1)] as usize);
                 }
                 for (index, others) in (first..).zip(band) {
+                    // The processor cannot foresee so many streams.
                     if let Some(later) = fours.get(index + BAND / 4) {
                         let row = rows.as_ptr().wrapping_add(later[group] as usize);
                         prefetch(row);
@@ -127,17 +129,6 @@ impl Writer<'_> {
                 unsafe { self.out.row::<T>(row).add(anchor as usize).write(self.convert(cell)) };
             }
         }
-    }
-}
-
-/// Asks for the next band's memory early. The processor cannot foresee so many streams.
-#[inline(always)]
-fn prefetch<T>(_address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing, and every x86-64 processor has it.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }
 

@@ -1,6 +1,7 @@
 //! Dijkstra's search as a worker, whose stripes have one lane.
 
-use super::{Stripe, Wanted, Worker};
+use super::{Deliver, Stripe, Wanted, Worker};
+use crate::crew::Pause;
 use crate::error::Result;
 use crate::network::filled;
 use crate::network::pass::{Finding, Pass};
@@ -28,7 +29,7 @@ impl<'a> Dijkstra<'a> {
 }
 
 impl Worker for Dijkstra<'_> {
-    fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe)) {
+    fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: Deliver, _: Pause) -> Result<()> {
         let Self { pass, terrain, search, findings } = self;
         // With many goals, the last is settled near the end anyway.
         let goals =
@@ -55,5 +56,6 @@ impl Worker for Dijkstra<'_> {
             deliver(first, Stripe { cells: findings, lanes: 1 });
             search.settled.iter().for_each(|&node| findings[node as usize] = f64::INFINITY);
         }
+        Ok(())
     }
 }

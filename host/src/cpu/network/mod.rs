@@ -3,8 +3,10 @@
 //! Each thread has a worker, which finds what the pass asks for a few anchors at a time. It hands
 //! that over as a stripe: one row for each node, with one lane for each anchor.
 
+mod arrivals;
 mod breadth_first;
 mod core;
+mod course;
 mod deliver;
 mod dijkstra;
 mod elimination;
@@ -17,9 +19,8 @@ mod within;
 pub(crate) use matrix::{gather, restore};
 pub(crate) use within::within;
 
-use super::crew::Crew;
-use super::pages::advise_huge_pages;
 use super::rows::ranges;
+use crate::crew::{Crew, Pause, STEPS_PER_SECOND};
 use crate::error::Result;
 use crate::method::Method;
 use crate::network::pass::{Finding, Pass};
@@ -27,6 +28,7 @@ use crate::network::pattern::Way;
 use crate::network::plan::{BIT_LANES, LANES};
 use crate::network::problem::Table;
 use crate::network::{collect, filled};
+use crate::pages::advise_huge_pages;
 use crate::paths::Progress;
 use crate::threads::{Threads, lock};
 use crate::view::Oriented;
@@ -34,9 +36,6 @@ use fearless_simd::Level;
 use ferrokern_kernels::network::totals::Totals;
 use std::ops::Range;
 use std::sync::Mutex;
-
-/// The crew's steps in a second.
-const STEPS_PER_SECOND: f64 = 2e10;
 
 /// `lanes` cells for each node, by [`Pass::index`]. Only the rows that were wanted hold results.
 struct Stripe<'a> {
@@ -55,12 +54,20 @@ struct Wanted<'a> {
 /// The nodes that a run of the anchors wants.
 type OwnNodes<'a, 'w> = dyn Fn(Range<usize>) -> &'w [u32] + Sync + 'a;
 
-/// Gets each stripe, its anchors' places in the table, and the rows of the others.
-type TableSink<'a> = dyn Fn(Stripe, &[u32], &[u32]) + Sync + 'a;
+/// Gets each stripe, and its anchors' places in the table.
+type TableSink<'a> = dyn Fn(Stripe, &[u32]) + Sync + 'a;
+
+/// Gets a stripe for each run of a task's anchors, with the index of its first.
+type Deliver<'a> = &'a mut dyn FnMut(usize, Stripe);
 
 trait Worker: Send {
-    /// Gives `deliver` a stripe for each run of the anchors, with the index of its first.
-    fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe));
+    fn solve(
+        &mut self,
+        anchors: &[u32],
+        wanted: Wanted,
+        deliver: Deliver,
+        pause: Pause,
+    ) -> Result<()>;
 }
 
 /// One pass, and the memory that it keeps from one block of a result to the next.
@@ -93,7 +100,9 @@ impl<'a> Runner<'a> {
         let (pass, level) = (self.pass, self.level);
         let lanes_are_rows = (pass.plan.outward == Way::Leaving) != out.transposed;
         advise_huge_pages(out.stored.start, out.stored.span());
-        self.run_table(table, lanes_are_rows, progress, &|stripe, anchors, others| {
+        let (anchors, others) = table.sides(pass.plan.outward);
+        let others = &collect(others.iter().map(|&vertex| pass.other(vertex)))?;
+        self.run_table(anchors, others, lanes_are_rows, progress, &|stripe, anchors| {
             let out = out.stored;
             // SAFETY: the caller's promise, and each anchor belongs to one stripe.
             unsafe { deliver::write(level, pass, &stripe, anchors, others, out, lanes_are_rows) }
@@ -104,7 +113,11 @@ impl<'a> Runner<'a> {
     pub fn totals(&mut self, table: Table, progress: &mut Progress) -> Result<Vec<Totals>> {
         let all = Mutex::new(filled(table.sources.len(), Totals::NONE)?);
         let (level, cutoff) = (self.level, self.pass.largest_kept());
-        self.run_table(table, true, progress, &|stripe, sources, others| {
+        // Any order gives the same totals, and in this one a stripe is read from end to end.
+        let mut others = collect(table.targets.iter().map(|&vertex| self.pass.other(vertex)))?;
+        others.sort_unstable();
+        let others = &others;
+        self.run_table(table.sources, others, true, progress, &|stripe, sources| {
             let (totals, mut all) = (deliver::totals(level, &stripe, others, cutoff), lock(&all));
             sources.iter().zip(totals).for_each(|(&source, totals)| all[source as usize] = totals);
         })?;
@@ -141,22 +154,19 @@ impl<'a> Runner<'a> {
 
     fn run_table(
         &mut self,
-        table: Table,
+        anchors: &[u32],
+        others: &[u32],
         may_reorder: bool,
         progress: &mut Progress,
         deliver: &TableSink,
     ) -> Result<()> {
         let pass = self.pass;
-        let (anchors, others) = table.sides(pass.plan.outward);
         let order = match may_reorder && pass.factor.is_some() {
             true => sorted_by_anchor(pass, anchors)?,
             false => collect(0..anchors.len() as u32)?,
         };
         let anchors = collect(order.iter().map(|&place| anchors[place as usize]))?;
-        let others = collect(others.iter().map(|&vertex| pass.other(vertex)))?;
-        self.run(&anchors, None, &others, progress, &|stripe, anchors| {
-            deliver(stripe, &order[anchors], &others);
-        })
+        self.run(&anchors, None, others, progress, &|stripe, run| deliver(stripe, &order[run]))
     }
 
     /// Each task wants the nodes that `own` gives for its anchors, or else the `shared` ones.
@@ -190,24 +200,30 @@ impl<'a> Runner<'a> {
 
         // Rounding, and the two nodes of a no-through vertex, would give a vertex a way to itself.
         let to_itself = if let Finding::Predecessor = pass.finding { f64::INFINITY } else { 0.0 };
-        crew.run_with(&mut self.workers[..count], tasks, cost, |(worker, has_run), task| {
-            let nodes = own.map_or(shared, |own| own(task.clone()));
-            let wanted = Wanted { nodes, are_new: own.is_some() || !*has_run };
-            *has_run = true;
-            worker.solve(&anchors[task.clone()], wanted, &mut |first, Stripe { cells, lanes }| {
-                let run = task.start + first..task.end.min(task.start + first + lanes);
-                let mut diagonal = [to_itself; LANES];
-                let mut swap_diagonal = |cells: &mut [f64]| {
-                    for (lane, &vertex) in vertices[run.clone()].iter().enumerate() {
-                        let cell = &mut cells[pass.other(vertex) as usize * lanes + lane];
-                        std::mem::swap(cell, &mut diagonal[lane]);
-                    }
+        crew.try_run_with(
+            &mut self.workers[..count],
+            tasks,
+            cost,
+            |(worker, has_run), task, pause| {
+                let nodes = own.map_or(shared, |own| own(task.clone()));
+                let wanted = Wanted { nodes, are_new: own.is_some() || !*has_run };
+                *has_run = true;
+                let deliver: Deliver = &mut |first, Stripe { cells, lanes }| {
+                    let run = task.start + first..task.end.min(task.start + first + lanes);
+                    let mut diagonal = [to_itself; LANES];
+                    let mut swap_diagonal = |cells: &mut [f64]| {
+                        for (lane, &vertex) in vertices[run.clone()].iter().enumerate() {
+                            let cell = &mut cells[pass.other(vertex) as usize * lanes + lane];
+                            std::mem::swap(cell, &mut diagonal[lane]);
+                        }
+                    };
+                    swap_diagonal(cells);
+                    deliver(Stripe { cells, lanes }, run.clone());
+                    swap_diagonal(cells);
                 };
-                swap_diagonal(cells);
-                deliver(Stripe { cells, lanes }, run.clone());
-                swap_diagonal(cells);
-            });
-        })
+                worker.solve(&anchors[task.clone()], wanted, deliver, pause)
+            },
+        )
     }
 
     fn worker(&self) -> Result<Box<dyn Worker + 'a>> {
@@ -215,7 +231,10 @@ impl<'a> Runner<'a> {
         let worker: Box<dyn Worker> = match (pass.plan.method, &pass.factor) {
             (Method::Dijkstra, _) => return Ok(Box::new(dijkstra::Dijkstra::new(pass)?)),
             (_, Some(factor)) => Box::new(elimination::Elimination::new(level, pass, factor)?),
-            (Method::BreadthFirst, _) => Box::new(breadth_first::BreadthFirst::new(level, pass)?),
+            (Method::BreadthFirst, _) => match pass.finding {
+                Finding::Distance => Box::new(breadth_first::BreadthFirst::new(level, pass)?),
+                _ => return Ok(Box::new(arrivals::Arrivals::new(level, pass)?)),
+            },
             _ => Box::new(sweeps::Sweeps::new(level, pass)?),
         };
         Ok(match pass.finding {

@@ -1,7 +1,8 @@
 //! Turns stripes of distances on routing weights into stripes of predecessors.
 
 use super::rows::{Layers, Row, UNREACHED};
-use super::{Stripe, Wanted, Worker};
+use super::{Deliver, Wanted, Worker};
+use crate::crew::Pause;
 use crate::error::Result;
 use crate::network::collect;
 use crate::network::lists::Lists;
@@ -36,9 +37,15 @@ impl<'a> Predecessors<'a> {
 }
 
 impl Worker for Predecessors<'_> {
-    fn solve(&mut self, anchors: &[u32], wanted: Wanted, deliver: &mut dyn FnMut(usize, Stripe)) {
+    fn solve(
+        &mut self,
+        anchors: &[u32],
+        wanted: Wanted,
+        deliver: Deliver,
+        pause: Pause,
+    ) -> Result<()> {
         let Self { level, distances, entering, indices, tails, layers } = self;
-        distances.solve(anchors, Wanted { nodes: indices, ..wanted }, &mut |first, stripe| {
+        let deliver: Deliver = &mut |first, stripe| {
             let (rows, [found]) = (stripe.cells.as_chunks().0, layers.labels::<1>().0);
             dispatch!(*level, _ => {
                 for (node, &index) in (0..).zip(&*indices) {
@@ -47,7 +54,8 @@ impl Worker for Predecessors<'_> {
                 }
             });
             deliver(first, layers.stripe());
-        });
+        };
+        distances.solve(anchors, Wanted { nodes: indices, ..wanted }, deliver, pause)
     }
 }
 

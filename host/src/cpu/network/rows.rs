@@ -2,10 +2,10 @@
 
 use super::Stripe;
 use crate::cpu::CACHE_LINE;
-use crate::cpu::pages::advise_huge_pages;
 use crate::error::{Result, try_zeroed};
 use crate::network::lists::ListsView;
 use crate::network::plan::LANES;
+use crate::pages::advise_huge_pages;
 use ferrokern_kernels::paths::rules::lesser;
 use std::hint::select_unpredictable;
 
@@ -14,6 +14,9 @@ pub(super) type Row = [f64; LANES];
 /// The distances of one node and, in a second layer if there is one, the sums along their paths.
 /// The sum is infinite wherever the distance is.
 pub(super) type Label<const LAYERS: usize> = [Row; LAYERS];
+
+/// The crew's steps for the relaxation of one row.
+pub(super) const ROW_COST: usize = 100;
 
 pub(super) const UNREACHED: Row = [f64::INFINITY; LANES];
 

@@ -1,7 +1,11 @@
 //! Sweeps over the network's own arcs until nothing changes.
+//!
+//! They go down and up the nodes by turns. Each reads only the arcs from the nodes that it has
+//! passed, since the sweep before has just seen all that the others could bring.
 
-use super::rows::{Layers, UNREACHED, for_each_arc, relax};
-use super::{Stripe, Wanted, Worker};
+use super::rows::{Layers, ROW_COST, UNREACHED, for_each_arc, relax};
+use super::{Deliver, Wanted, Worker};
+use crate::crew::Pause;
 use crate::error::Result;
 use crate::network::filled;
 use crate::network::lists::Lists;
@@ -10,7 +14,8 @@ use fearless_simd::{Level, dispatch};
 
 pub(super) struct Sweeps<'a> {
     level: Level,
-    inward: (&'a Lists, Vec<f64>),
+    /// The inward arcs and their values, for the sweeps that go down and for those that go up.
+    halves: [(&'a Lists, Vec<f64>); 2],
     negligible: (f64, f64),
     layers: Layers,
     /// The last sweep that must read each row: the one after that which changed it.
@@ -20,9 +25,10 @@ pub(super) struct Sweeps<'a> {
 impl<'a> Sweeps<'a> {
     pub fn new(level: Level, pass: &'a Pass) -> Result<Self> {
         let nodes = pass.graph.pattern.nodes();
+        let [down, up] = pass.graph.halves(pass.plan.outward.reversed())?;
         Ok(Self {
             level,
-            inward: pass.lists(pass.plan.outward.reversed())?,
+            halves: [(down, pass.values(down)?), (up, pass.values(up)?)],
             negligible: pass.negligible_gain(),
             layers: Layers::new(1 + usize::from(pass.carries()), nodes)?,
             fresh_until: filled(nodes, 0)?,
@@ -30,22 +36,22 @@ impl<'a> Sweeps<'a> {
     }
 
     #[inline(always)]
-    fn solve_layers<const LAYERS: usize>(&mut self, anchors: &[u32]) {
-        let (arcs, (relative, absolute)) =
-            ((self.inward.0.view(), &*self.inward.1), self.negligible);
+    fn solve_layers<const LAYERS: usize>(&mut self, anchors: &[u32], pause: Pause) -> Result<()> {
+        let (relative, absolute) = self.negligible;
         let (mut labels, fresh_until) = (self.layers.labels::<LAYERS>(), &mut *self.fresh_until);
         labels.0.iter_mut().for_each(|layer| layer.fill(UNREACHED));
         labels.start(anchors);
         fresh_until.fill(0);
-        anchors.iter().for_each(|&anchor| fresh_until[anchor as usize] = 1);
+        anchors.iter().for_each(|&anchor| fresh_until[anchor as usize] = 2);
 
         // No path has as many arcs as there are nodes.
         let nodes = fresh_until.len() as u32;
-        for sweep in 1..=nodes {
-            let mut has_changed = false;
+        for sweep in 1..=nodes + 1 {
+            let goes_up = sweep % 2 == 0;
+            let (lists, values) = &self.halves[usize::from(goes_up)];
+            let (arcs, mut has_changed) = ((lists.view(), &**values), false);
             for step in 0..nodes {
-                // Up and down by turns, so that a chain numbered either way takes few sweeps.
-                let node = if sweep % 2 == 0 { step } else { nodes - 1 - step };
+                let node = if goes_up { step } else { nodes - 1 - step };
                 let before = labels.get(node);
                 let mut best = before;
                 for_each_arc(
@@ -67,19 +73,22 @@ impl<'a> Sweeps<'a> {
                     (fresh_until[node as usize], has_changed) = (sweep + 1, true);
                 }
             }
-            if !has_changed {
+            if !has_changed && sweep > 1 {
                 break;
             }
+            pause(ROW_COST * (lists.len() + lists.ends.len()))?;
         }
+        Ok(())
     }
 }
 
 impl Worker for Sweeps<'_> {
-    fn solve(&mut self, anchors: &[u32], _: Wanted, deliver: &mut dyn FnMut(usize, Stripe)) {
+    fn solve(&mut self, anchors: &[u32], _: Wanted, deliver: Deliver, pause: Pause) -> Result<()> {
         match self.layers.count {
-            1 => dispatch!(self.level, _ => self.solve_layers::<1>(anchors)),
-            _ => dispatch!(self.level, _ => self.solve_layers::<2>(anchors)),
-        }
+            1 => dispatch!(self.level, _ => self.solve_layers::<1>(anchors, pause)),
+            _ => dispatch!(self.level, _ => self.solve_layers::<2>(anchors, pause)),
+        }?;
         deliver(0, self.layers.stripe());
+        Ok(())
     }
 }

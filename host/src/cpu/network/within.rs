@@ -1,7 +1,6 @@
 //! The targets within a limit, by searches that never look at the others.
 
-use super::STEPS_PER_SECOND;
-use crate::cpu::crew::Crew;
+use crate::crew::{Crew, STEPS_PER_SECOND};
 use crate::error::Result;
 use crate::network::analysis::Groups;
 use crate::network::pass::Pass;

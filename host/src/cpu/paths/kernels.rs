@@ -61,12 +61,12 @@ pub(super) fn close<C: Length>(
 
 /// The operands of `target[i][j] = min(target[i][j], left[i][k] + right[k][j])` for every `k`.
 pub(super) struct Operands<'a, C> {
-    /// A multiple of [`TILE_ROWS`] rows.
+    /// It is fastest in whole tiles.
     pub target: &'a mut [C],
     pub target_stride: usize,
-    /// Columns from here on are padding.
+    /// Columns from here on may be left out.
     pub cols: usize,
-    /// As many rows, of `depth` cells.
+    /// As many rows, rounded up to whole tiles, of `depth` cells.
     pub left: &'a [C],
     pub left_stride: usize,
     /// One strip after another, each of `depth` rows.
@@ -91,7 +91,7 @@ impl<C: Length> Operands<'_, C> {
         let one = black_box(C::narrow(1.0));
         for first in (0..cols).step_by(block_cols) {
             let block = first..cols.min(first + block_cols);
-            let targets = target.chunks_exact_mut(TILE_ROWS * target_stride);
+            let targets = target.chunks_mut(TILE_ROWS * target_stride);
             for (target, left) in targets.zip(left.chunks(TILE_ROWS * left_stride)) {
                 let left = std::array::from_fn(|row| &left[row * left_stride..][..depth]);
                 // In a sparse graph most rows reach none of the early pivots.
@@ -100,10 +100,37 @@ impl<C: Length> Operands<'_, C> {
                 }
                 for col in block.clone().step_by(strip) {
                     let right = &right[col * depth..][..strip * depth];
-                    relax_tile(simd, &mut target[col..], target_stride, left, right, one);
+                    if target.len() == TILE_ROWS * target_stride && col + strip <= target_stride {
+                        relax_tile(simd, &mut target[col..], target_stride, left, right, one);
+                    } else {
+                        relax_edge(simd.level(), target, (target_stride, col), left, right);
+                    }
                 }
             }
         }
+    }
+}
+
+/// For a tile that the target has only part of, from column `col` on.
+#[cold]
+fn relax_edge<C: Length>(
+    level: Level,
+    rows: &mut [C],
+    (stride, col): (usize, usize),
+    left: [&[C]; TILE_ROWS],
+    right: &[C],
+) {
+    /// Two vectors of the smallest cells.
+    const LONGEST_STRIP: usize = 64;
+    let (mut tile, len) =
+        ([[C::NO_EDGE; LONGEST_STRIP]; TILE_ROWS], strip::<C>(level).min(stride - col));
+    for (copy, row) in tile.iter_mut().zip(rows.chunks(stride)) {
+        copy[..len].copy_from_slice(&row[col..][..len]);
+    }
+    let (whole, one) = (tile.as_flattened_mut(), black_box(C::narrow(1.0)));
+    dispatch!(level, simd => relax_tile(simd, whole, LONGEST_STRIP, left, right, one));
+    for (copy, row) in tile.iter().zip(rows.chunks_mut(stride)) {
+        row[col..][..len].copy_from_slice(&copy[..len]);
     }
 }
 

@@ -5,6 +5,7 @@ pub(super) mod number;
 
 mod blocked;
 mod kernels;
+mod mirror;
 mod product;
 mod scratch;
 mod search;
@@ -13,16 +14,19 @@ mod survey;
 mod trees;
 
 pub(super) use product::minplus;
+pub(crate) use solver::Manner;
+#[cfg(feature = "cuda")]
+pub(crate) use solver::Relaxer;
 
-use super::crew::Crew;
-use super::rows::ranges;
-use crate::error::{Error, ErrorKind, Result, try_zeroed};
+use crate::crew::Crew;
+use crate::error::{Error, ErrorKind, Result, reserve, try_zeroed};
 use crate::host_copy::HostMatrix;
 use crate::paths::{Failure, Graphs, Progress};
 use crate::threads::{Threads, lock};
 use blocked::WorkingCopy;
 use fearless_simd::Level;
-use solver::{Request, Solver, graph_cost};
+use solver::{LEAST_IN_PLACE, Request, Solver, graph_cost};
+use std::ops::Range;
 use std::sync::Mutex;
 use trees::TreeBuilder;
 
@@ -33,6 +37,9 @@ const WHOLE_GRAPH_MAX: usize = 512;
 /// Small graphs are handed out together, about this much work at a time.
 const TASK_COST: usize = 1 << 20;
 
+/// The list of failures, and the other small lists of a call.
+const BOOKKEEPING_BYTES: usize = 4096;
+
 /// # Safety
 ///
 /// `graphs` is live host memory that nothing else uses, and not empty.
@@ -41,25 +48,31 @@ pub(super) unsafe fn floyd_warshall(
     threads: &Threads,
     graphs: Graphs,
     predecessors: Option<&mut [i32]>,
+    manner: Manner,
     progress: &mut Progress,
 ) -> Result<Vec<Failure>> {
     let watched = progress.is_watched();
     let mut watcher = |fraction| progress.report(fraction);
-    let mut crew = Crew::new(level, threads, graph_cost(graphs.n).saturating_mul(graphs.count));
-    if !watched {
+    let cost = graph_cost(graphs.n).saturating_mul(graphs.count);
+    let mut crew = Crew::new(level, threads, cost);
+    if watched {
+        crew.meter.watch(&mut watcher)?;
+    }
+    if !watched || manner.may_overwrite {
         // SAFETY: the caller's promise.
-        return unsafe { solve_all(&mut crew, graphs, graphs, predecessors) };
+        let failures = unsafe { solve_all(&mut crew, graphs, graphs, predecessors, manner) }?;
+        return crew.meter.finish().map(|()| failures);
     }
 
     // The caller may cancel, so results wait in copies. A lone graph has its working copy.
-    crew.meter.watch(&mut watcher)?;
-    let (cells, matrix) = (graphs.n * graphs.n, graphs.matrix);
+    let matrix = graphs.matrix;
     let mut held_trees = predecessors.as_ref().map(|all| try_zeroed(all.len())).transpose()?;
     let hold = || HostMatrix::zeroed(matrix.rows, matrix.cols, matrix.scalar);
     let held = (graphs.count > 1).then(hold).transpose()?;
-    let results = Graphs { matrix: held.as_ref().map_or(matrix, |held| held.raw), ..graphs };
+    let results = graphs.within(held.as_ref().map_or(matrix, |held| held.raw));
     // SAFETY: the caller's promise, and `held` has the shape of the batch.
-    let failures = unsafe { solve_all(&mut crew, graphs, results, held_trees.as_deref_mut()) }?;
+    let failures =
+        unsafe { solve_all(&mut crew, graphs, results, held_trees.as_deref_mut(), manner) }?;
     crew.meter.finish()?;
 
     let solved = || {
@@ -73,7 +86,7 @@ pub(super) unsafe fn floyd_warshall(
         }
     }
     if let Some((predecessors, held)) = predecessors.zip(held_trees) {
-        for range in solved().map(|graph| graph * cells..(graph + 1) * cells) {
+        for range in solved().map(|graph| graphs.cells(graph..graph + 1)) {
             predecessors[range.clone()].copy_from_slice(&held[range]);
         }
     }
@@ -83,10 +96,18 @@ pub(super) unsafe fn floyd_warshall(
 /// The most bytes that [`floyd_warshall`] allocates for one graph. Any plan may end in wide cells,
 /// and a watched solve holds back its predecessors.
 pub(super) fn solve_bytes(level: Level, threads: &Threads, n: usize, predecessors: bool) -> usize {
-    /// The list of failures, and the other small lists of a call.
-    const BOOKKEEPING_BYTES: usize = 4096;
     let trees = TreeBuilder::most_bytes(n, threads.count()) + n * n * size_of::<i32>();
     BOOKKEEPING_BYTES + WorkingCopy::<f64>::bytes(level, n) + if predecessors { trees } else { 0 }
+}
+
+/// As [`solve_bytes`], for distances alone that are found in the caller's matrix.
+pub(super) fn overwriting_solve_bytes(level: Level, n: usize) -> usize {
+    let bytes = if n < LEAST_IN_PLACE {
+        WorkingCopy::<f64>::bytes
+    } else {
+        WorkingCopy::<f64>::buffer_bytes
+    };
+    BOOKKEEPING_BYTES + bytes(level, n)
 }
 
 /// Writes the distances of each graph that has them to `results`. A lone graph finishes the
@@ -100,6 +121,7 @@ unsafe fn solve_all(
     graphs: Graphs,
     results: Graphs,
     predecessors: Option<&mut [i32]>,
+    manner: Manner,
 ) -> Result<Vec<Failure>> {
     let Graphs { count, n, .. } = graphs;
     let with_trees = predecessors.is_some();
@@ -108,46 +130,97 @@ unsafe fn solve_all(
         Error::new(ErrorKind::OutOfMemory, format!("no room to report on {count} graphs: {cause}"))
     })?;
     let failures = Mutex::new(failures);
-    let solve = |solver: &mut Solver, crew: &mut Crew, graph, predecessors: Option<&mut [i32]>| {
+    let solve = |solver: &mut Solver, crew: &mut Crew, graph, trees: &mut [i32]| {
         let (weights, distances) = (graphs.graph(graph), results.graph(graph));
         // SAFETY: the caller's promise, and each graph is solved once.
-        let request = unsafe { Request::new(weights, distances, predecessors, count == 1) };
+        let request = unsafe {
+            Request::new(weights, distances, with_trees.then_some(trees), count == 1, manner)
+        };
         if let Some(fault) = solver.solve(crew, request)? {
             lock(&failures).push(Failure { graph, fault });
         }
         Ok(())
     };
 
-    let predecessors = predecessors.unwrap_or_default();
-    if count == 1 || n > WHOLE_GRAPH_MAX {
-        let mut solver =
-            if count == 1 { Solver::default() } else { Solver::reserved(crew, n, with_trees)? };
-        let mut trees = predecessors.chunks_mut(n * n);
-        for graph in 0..count {
-            crew.meter.begin_part(count);
-            solve(&mut solver, crew, graph, trees.next())?;
-        }
-    } else {
-        let (level, per_task) = (crew.level, TASK_COST.div_ceil(graph_cost(n)));
-        let cost = per_task * graph_cost(n);
-        let mut trees = predecessors.chunks_mut(per_task * n * n);
-        let tasks = ranges(count, per_task).map(|range| (range, trees.next().unwrap_or_default()));
-        let mut solvers = (0..crew.workers(tasks.len(), cost))
-            .map(|_| Solver::reserved(&Crew::alone(level), n, with_trees))
-            .collect::<Result<Vec<_>>>()?;
+    // Each takes the predecessors of its graphs off the front, if there are any.
+    fn take<'a>(all: &mut &'a mut [i32], cells: usize) -> &'a mut [i32] {
+        all.split_off_mut(..cells).unwrap_or_default()
+    }
+    let mut predecessors = predecessors.unwrap_or_default();
+    if count == 1 {
         crew.meter.begin_part(1);
-        crew.meter.begin_stage(1.0, tasks.len() * cost);
-        crew.run_with(&mut solvers, tasks, cost, |solver, (range, trees)| {
-            let mut trees = trees.chunks_mut(n * n);
-            for graph in range {
-                solve(solver, &mut Crew::alone(level), graph, trees.next())
-                    .expect("a solver that has its memory and no watcher cannot fail");
+        solve(&mut Solver::default(), crew, 0, predecessors)?;
+    } else {
+        let (level, shares) = (crew.level, Shares::of(graphs)?);
+        let (mut small, mut large) = (Vec::new(), Vec::new());
+        reserve(&mut small, shares.runs.len())?;
+        reserve(&mut large, shares.runs.len())?;
+        for run in shares.runs {
+            let list =
+                if graphs.size(run.start) > WHOLE_GRAPH_MAX { &mut large } else { &mut small };
+            list.push((run.clone(), take(&mut predecessors, graphs.cells(run).len())));
+        }
+        let cost = shares.small_cost / small.len().max(1);
+        let mut solvers = (0..crew.workers(small.len(), cost))
+            .map(|_| Solver::reserved(&Crew::alone(level), shares.largest_small, with_trees))
+            .collect::<Result<Vec<_>>>()?;
+        let parts = large.len() + usize::from(!small.is_empty());
+        if !large.is_empty() {
+            let mut solver = Solver::reserved(crew, n, with_trees)?;
+            for (run, trees) in large {
+                crew.meter.begin_part(parts);
+                solve(&mut solver, crew, run.start, trees)?;
             }
-        })?;
+        }
+        if !small.is_empty() {
+            crew.meter.begin_part(parts);
+            crew.meter.begin_stage(1.0, small.len() * cost);
+            crew.try_run_with(
+                &mut solvers,
+                small.into_iter(),
+                cost,
+                |solver, (run, mut trees), _| {
+                    run.filter(|&graph| graphs.size(graph) > 0).try_for_each(|graph| {
+                        let trees = take(&mut trees, graphs.size(graph).pow(2));
+                        solve(solver, &mut Crew::alone(level), graph, trees)
+                    })
+                },
+            )?;
+        }
     }
 
     let mut failures = std::mem::take(&mut *lock(&failures));
     failures.sort_unstable_by_key(|failure| failure.graph);
     failures.shrink_to_fit();
     Ok(failures)
+}
+
+/// A batch, cut into runs of graphs: a large one alone, or enough small ones for a task.
+struct Shares {
+    runs: Vec<Range<usize>>,
+    small_cost: usize,
+    largest_small: usize,
+}
+
+impl Shares {
+    fn of(graphs: Graphs) -> Result<Self> {
+        let (mut shares, mut cost) =
+            (Self { runs: Vec::new(), small_cost: 0, largest_small: 1 }, TASK_COST);
+        for (graph, n) in (0..graphs.count).map(|graph| (graph, graphs.size(graph))) {
+            match shares.runs.last_mut() {
+                Some(run) if cost < TASK_COST && n <= WHOLE_GRAPH_MAX => run.end += 1,
+                _ => {
+                    reserve(&mut shares.runs, 1)?;
+                    shares.runs.push(graph..graph + 1);
+                    cost = 0;
+                }
+            }
+            cost += graph_cost(n);
+            if n <= WHOLE_GRAPH_MAX {
+                shares.small_cost += graph_cost(n);
+                shares.largest_small = shares.largest_small.max(n);
+            }
+        }
+        Ok(shares)
+    }
 }

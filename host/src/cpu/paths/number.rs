@@ -1,5 +1,6 @@
 //! The types of weights and of working cells, and conversions between them.
 
+use crate::element::Scalar;
 use bytemuck::Pod;
 use fearless_simd::{ExtractToken, Level, Simd, SimdBase, SimdElement, SimdFloat, dispatch};
 use ferrokern_kernels::paths::rules::{Format, NARROW_NO_EDGE, Scaling, lesser};
@@ -11,6 +12,8 @@ const ROUNDER: f64 = (3_u64 << 51) as f64;
 /// A length of a path. `f64` holds every one exactly.
 pub(in crate::cpu) trait Length: Pod + SimdElement + Send + Sync {
     const NO_EDGE: Self;
+    /// The type of a matrix with the same bits.
+    const SCALAR: Scalar;
     type Vector<S: Simd>: SimdBase<S, Element = Self>;
 
     /// "No edge" becomes infinity.
@@ -38,8 +41,9 @@ fn adds_by_fma(level: Level) -> bool {
 }
 
 macro_rules! floats {
-    ($($type:ty: $vector:ident;)*) => {$(
+    ($($type:ty: $vector:ident, $scalar:ident;)*) => {$(
         impl Length for $type {
+            const SCALAR: Scalar = Scalar::$scalar;
             const NO_EDGE: Self = Self::INFINITY;
             type Vector<S: Simd> = S::$vector;
 
@@ -60,8 +64,9 @@ macro_rules! floats {
 }
 
 macro_rules! integers {
-    ($($type:ty: $vector:ident, $no_edge:expr;)*) => {$(
+    ($($type:ty: $vector:ident, $scalar:ident, $no_edge:expr;)*) => {$(
         impl Length for $type {
+            const SCALAR: Scalar = Scalar::$scalar;
             const NO_EDGE: Self = $no_edge;
             type Vector<S: Simd> = S::$vector;
 
@@ -78,38 +83,43 @@ macro_rules! integers {
 }
 
 floats! {
-    f32: f32s;
-    f64: f64s;
+    f32: f32s, F32;
+    f64: f64s, F64;
 }
 
 // In the unsigned types the sum of two cells cannot wrap.
 integers! {
-    u16: u16s, NARROW_NO_EDGE;
-    u32: u32s, i32::MAX as u32;
-    i32: i32s, i32::MAX;
+    u16: u16s, U16, NARROW_NO_EDGE;
+    u32: u32s, I32, i32::MAX as u32;
+    i32: i32s, I32, i32::MAX;
 }
 
 /// A caller's element type, and the cells in which each arithmetic solves it.
 pub(super) trait Solvable: Length {
     const FORMAT: Format;
+    /// Only `f64` is ever planned in other cells than those below.
+    type Integer: Length;
     type NonNegative: Length;
     type Signed: Length;
 }
 
 impl Solvable for f32 {
     const FORMAT: Format = Format::F32;
+    type Integer = Self;
     type NonNegative = Self;
     type Signed = Self;
 }
 
 impl Solvable for f64 {
     const FORMAT: Format = Format::F64;
+    type Integer = u32;
     type NonNegative = Self;
     type Signed = Self;
 }
 
 impl Solvable for i32 {
     const FORMAT: Format = Format::I32;
+    type Integer = u32;
     type NonNegative = u32;
     type Signed = f32;
 }
@@ -119,6 +129,7 @@ macro_rules! in_cells {
     ($arithmetic:expr, $type:ident, $receiver:ident.$method:ident $arguments:tt) => {
         match $arithmetic {
             Arithmetic::Narrow => $receiver.$method::<u16> $arguments,
+            Arithmetic::Integer => $receiver.$method::<$type::Integer> $arguments,
             Arithmetic::NonNegative => $receiver.$method::<$type::NonNegative> $arguments,
             Arithmetic::Wide => $receiver.$method::<f64> $arguments,
             Arithmetic::Signed => $receiver.$method::<$type::Signed> $arguments,

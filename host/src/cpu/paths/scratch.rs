@@ -2,6 +2,7 @@
 
 use crate::cpu::CACHE_LINE;
 use crate::error::{Result, try_zeroed};
+use crate::pages::advise_huge_pages;
 use bytemuck::Pod;
 
 /// Bytes that serve as an array of any number type.
@@ -21,6 +22,7 @@ impl Scratch {
             // Freed first, so that the old and the new never add up.
             self.0 = Vec::new();
             self.0 = try_zeroed(Self::bytes_for::<T>(len))?;
+            advise_huge_pages(self.0.as_mut_ptr(), self.0.len());
         }
         let skip = self.0.as_ptr().addr().wrapping_neg() % CACHE_LINE;
         Ok(bytemuck::cast_slice_mut(&mut self.0[skip..][..bytes]))

@@ -1,8 +1,8 @@
 //! One pass over a matrix, to learn which arithmetic suits it.
 
 use super::number::{Length, convert};
-use crate::cpu::crew::{Crew, PASS_COST};
 use crate::cpu::rows::{Rows, ranges};
+use crate::crew::{Crew, PASS_COST};
 use crate::error::Result;
 use crate::paths::{Diagonal, Fault, Survey};
 use crate::threads::lock;
@@ -90,6 +90,7 @@ fn survey_piece(level: Level, lengths: &[f64]) -> Survey {
             smallest: smallest.reduce_min(),
             whole: whole.all_true(),
             gaps: gaps.reduce_sum() as usize,
+            symmetric: false,
         }
     }
     dispatch!(level, simd => generic(simd, lengths))

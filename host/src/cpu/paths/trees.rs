@@ -5,9 +5,10 @@
 
 use super::scratch::Scratch;
 use super::search::{Arcs, Search};
-use crate::cpu::crew::{Crew, PASS_COST};
+use crate::crew::{Crew, PASS_COST};
 use crate::error::Result;
-use ferrokern_kernels::paths::rules::is_useful;
+use ferrokern_kernels::paths::rules::{is_direct, is_useful};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Copies a row as `f64`, with infinity for "no edge".
 type ReadRow<'a> = &'a (dyn Fn(usize, &mut [f64]) + Sync);
@@ -27,20 +28,17 @@ pub(super) struct Solved<'a> {
 }
 
 impl Solved<'_> {
-    /// The head and weight of each arc from `tail` that may be on a shortest path. It borrows an
-    /// idle search's rows.
-    fn arcs(&self, tail: usize, rows: &mut Search) -> impl Iterator<Item = (usize, f64)> {
-        let (weights, distances) = (&mut rows.limits, &mut rows.distances);
+    /// Gives a search the weights and the distances from one vertex, with no arc to itself.
+    fn read<'a>(&self, tail: usize, rows: &'a mut Search) -> (&'a [f64], &'a [f64]) {
+        let (weights, distances) = (&mut rows.limits[..self.n], &mut rows.distances[..self.n]);
         (self.read_weights)(tail, weights);
         weights[tail] = f64::INFINITY;
         (self.read_distances)(tail, distances);
-        (weights.iter().zip(distances).enumerate())
-            .filter(|(_, (weight, distance))| is_useful(**weight, **distance, self.slack))
-            .map(|(head, (&weight, _))| (head, weight))
+        (weights, distances)
     }
 }
 
-/// The memory in which trees are grown, for graphs of one size.
+/// The memory in which trees are grown, for graphs up to the size of the first.
 #[derive(Default)]
 pub(super) struct TreeBuilder {
     ends: Scratch,
@@ -87,16 +85,31 @@ impl TreeBuilder {
 
         let ends = self.ends.take::<usize>(n + 1)?;
         ends[0] = 0;
+        let needs_arcs = AtomicBool::new(false);
         crew.run_with(
             searches,
             ends[1..].iter_mut().enumerate(),
             row_cost,
             |rows, (tail, end)| {
-                *end = graph.arcs(tail, rows).count();
+                let (weights, distances) = graph.read(tail, rows);
+                let (mut useful, mut indirect) = (0, 0);
+                for (&weight, &distance) in weights.iter().zip(distances) {
+                    useful += usize::from(is_useful(weight, distance, graph.slack));
+                    indirect += usize::from(
+                        (distance < f64::INFINITY) & !is_direct(graph.epsilon, weight, distance),
+                    );
+                }
+                *end = useful;
+                // The vertex itself is one.
+                if indirect > 1 {
+                    needs_arcs.store(true, Relaxed);
+                }
             },
         )?;
+        // Among points of a plane, every arc is a shortest path and none leads on.
+        let needs_arcs = needs_arcs.into_inner();
         for tail in 0..n {
-            ends[tail + 1] += ends[tail];
+            ends[tail + 1] = if needs_arcs { ends[tail + 1] + ends[tail] } else { 0 };
         }
 
         let (heads, weights) = (self.heads.take(ends[n])?, self.weights.take(ends[n])?);
@@ -105,10 +118,17 @@ impl TreeBuilder {
             let list = ..ends[1] - ends[0];
             rest.0.split_off_mut(list).zip(rest.1.split_off_mut(list)).unwrap_or_default()
         });
-        crew.run_with(searches, lists.enumerate(), row_cost, |rows, (tail, (heads, weights))| {
-            for (index, (head, weight)) in graph.arcs(tail, rows).enumerate() {
-                (heads[index], weights[index]) = (head as u32, weight);
-            }
+        let lists = lists.enumerate().take(if needs_arcs { n } else { 0 });
+        crew.run_with(searches, lists, row_cost, |rows, (tail, (heads, listed))| {
+            let (weights, distances) = graph.read(tail, rows);
+            let useful =
+                (0..n).filter(|&head| is_useful(weights[head], distances[head], graph.slack));
+            heads.iter_mut().zip(useful).for_each(|(place, head)| *place = head as u32);
+            heads.sort_unstable_by(|&a, &b| weights[a as usize].total_cmp(&weights[b as usize]));
+            listed
+                .iter_mut()
+                .zip(heads)
+                .for_each(|(weight, head)| *weight = weights[*head as usize]);
         })?;
 
         let arcs = Arcs { ends, heads, weights };
@@ -117,7 +137,7 @@ impl TreeBuilder {
         let trees = predecessors.chunks_mut(n).enumerate();
         crew.meter.begin_stage(1.0, n.saturating_mul(tree_cost));
         crew.run_with(&mut self.searches[..workers], trees, tree_cost, |search, (source, tree)| {
-            (graph.read_distances)(source, &mut search.distances);
+            graph.read(source, search);
             search.run(&arcs, graph.epsilon, source, tree);
         })
     }

@@ -31,7 +31,16 @@ fn run_on<T: Element>(
 ) -> Result<Vec<Failure>> {
     let graphs = Graphs::batch(RawMatrix::of_slice(&raw mut *cells), cells.len() / (n * n), n)?;
     // SAFETY: `cells` holds the graphs.
-    unsafe { floyd_warshall(level, &Threads::new(threads), graphs, Some(trees), &mut progress) }
+    unsafe {
+        floyd_warshall(
+            level,
+            &Threads::new(threads),
+            graphs,
+            Some(trees),
+            Default::default(),
+            &mut progress,
+        )
+    }
 }
 
 /// Solves graphs of one size as a batch, and checks each against the triple loop. It is a macro

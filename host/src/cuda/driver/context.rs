@@ -31,6 +31,8 @@ pub struct Primary {
     pub capability: (u32, u32),
     pub driver_version: (u32, u32),
     pub multiprocessors: u32,
+    /// The most shared memory that a block may ask for.
+    pub shared_bytes: u32,
     /// The peak clock of a multiprocessor.
     pub clock_khz: u32,
     /// How many times faster it is in `f32` than in `f64`: 2 to 64 on today's GPUs.
@@ -107,7 +109,15 @@ impl Primary {
         let clock_khz = attribute(DeviceAttribute::ClockRate)?;
         let f64_ratio = attribute(DeviceAttribute::SingleToDoublePrecisionPerfRatio)?;
         let driver_version = (version as u32 / 1000, version as u32 % 1000 / 10);
-        let has_pools = driver_version >= (11, 2) && has_pools(device)?;
+        let has_pools = driver_version >= (11, 2)
+            && newer_attribute(
+                device,
+                CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
+            )? != 0;
+        let shared_bytes = newer_attribute(
+            device,
+            CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+        )?;
         let total_bytes = device.total_memory().map_err(|_| last_failure("cuDeviceTotalMem_v2"))?;
         let row_alignment = attribute(DeviceAttribute::TextureAlignment)? as usize;
         // SAFETY: the pointer is to a local, and the context is never released.
@@ -128,6 +138,7 @@ impl Primary {
             capability,
             driver_version,
             multiprocessors,
+            shared_bytes,
             clock_khz,
             f64_ratio,
         })
@@ -164,13 +175,12 @@ impl Primary {
     }
 }
 
-/// `cust` has no name for this attribute.
-fn has_pools(device: Device) -> Result<bool> {
-    let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
-    let mut supported = 0;
+/// One that `cust` has no name for.
+fn newer_attribute(device: Device, attribute: CUdevice_attribute) -> Result<u32> {
+    let mut value = 0;
     // SAFETY: the pointer is to a local.
-    unsafe { call!(cuDeviceGetAttribute(&mut supported, attribute, device.as_raw())) }?;
-    Ok(supported != 0)
+    unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device.as_raw())) }?;
+    Ok(value.cast_unsigned())
 }
 
 /// Proof that a GPU's context is current on this thread.

@@ -4,7 +4,7 @@ use super::queue::Queue;
 use super::status::{call, check};
 use crate::error::Result;
 use cust::sys::{CUfunction, CUresult, CUstream};
-use ferrokern_kernels::kernel::Handle;
+use ferrokern_kernels::kernel::{Handle, Spec};
 use std::ffi::c_void;
 use std::ptr;
 
@@ -36,6 +36,11 @@ unsafe extern "C" {
 }
 
 impl Queue {
+    fn function(&self, spec: &Spec) -> Result<CUfunction> {
+        let primary = self.bound.primary;
+        primary.kernels.function(self.build, spec, primary.shared_bytes)
+    }
+
     /// # Safety
     ///
     /// The grid and the memory are as `Params` asks, until the kernel has run.
@@ -46,7 +51,7 @@ impl Queue {
         mut params: Params,
     ) -> Result<()> {
         let spec = &kernel.spec;
-        let function = self.bound.primary.kernels.function(self.build, spec)?;
+        let function = self.function(spec)?;
         let mut arguments = [(&raw mut params).cast()];
         let (arguments, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
         let (threads, shared, stream) = (spec.threads, spec.shared_bytes, self.raw());
@@ -75,7 +80,7 @@ impl Queue {
             // SAFETY: the caller's promise.
             return unsafe { self.launch(kernel, (wide, high), params) };
         }
-        let function = self.bound.primary.kernels.function(self.build, &kernel.spec)?;
+        let function = self.function(&kernel.spec)?;
         let mut allowed = Attribute { id: [PROGRAMMATIC_STREAM_SERIALIZATION, 0], value: [0; 16] };
         allowed.value[0] = 1;
         let configuration = Configuration {

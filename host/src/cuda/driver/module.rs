@@ -27,8 +27,9 @@ impl Default for Kernels {
 }
 
 impl Kernels {
-    /// The context that these kernels belong to must be current.
-    pub fn function(&self, build: Build, spec: &Spec) -> Result<CUfunction> {
+    /// The context that these kernels belong to must be current. Its GPU gives a block at most
+    /// `most_shared` bytes.
+    pub fn function(&self, build: Build, spec: &Spec, most_shared: u32) -> Result<CUfunction> {
         let slot = &self.loaded[build as usize][spec.index];
         if let Some(&(_, function)) = slot.get() {
             return Ok(function);
@@ -44,10 +45,11 @@ impl Kernels {
             .get_function(spec.name)
             .map_err(|_| last_failure("cuModuleGetFunction"))?
             .to_raw();
-        if spec.shared_bytes > 48 << 10 {
+        let shared_bytes = SPECS[spec.index].shared_bytes.min(most_shared);
+        if shared_bytes > 48 << 10 {
             let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             // SAFETY: the function's module is loaded.
-            unsafe { call!(cuFuncSetAttribute(function, limit, spec.shared_bytes as i32)) }?;
+            unsafe { call!(cuFuncSetAttribute(function, limit, shared_bytes as i32)) }?;
         }
         Ok(slot.get_or_init(|| (module, function)).1)
     }

@@ -63,6 +63,13 @@ impl Bound {
         Ok(Backing::Present)
     }
 
+    /// Whether a matrix in host memory lies in one page-locked allocation.
+    pub fn is_page_locked(&self, matrix: &RawMatrix) -> Result<bool> {
+        let Attributes { kind, managed, first, bytes, .. } = attributes(matrix.address())?;
+        let is_inside = matrix.address() + matrix.span() as u64 <= first + bytes as u64;
+        Ok(kind == CUmemorytype::CU_MEMORYTYPE_HOST as u32 && managed == 0 && is_inside)
+    }
+
     /// The bytes before the first element that has no memory, or else `reserved`. A growing
     /// allocator, such as PyTorch's, maps many pieces side by side; the first ends at `end`.
     fn mapped_room(&self, matrix: &RawMatrix, mut end: u64, reserved: u64) -> Result<u64> {

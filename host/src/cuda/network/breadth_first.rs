@@ -2,7 +2,7 @@
 
 use super::Engine;
 use super::layout::Layout;
-use super::site::{Site, Uploaded, bytes};
+use super::site::{COUNTER_BYTES, Site, Uploaded, bytes};
 use crate::error::Result;
 use crate::network::pass::Pass;
 use crate::paths::Progress;
@@ -12,8 +12,6 @@ use ferrokern_kernels::network::{CHUNK, Stripe};
 
 /// Two matrices of bits of this size stay in the second-level cache.
 const CACHED_BYTES: usize = 8 << 20;
-/// The room for the number of the last level that reached anything.
-const COUNTER_BYTES: usize = 256;
 
 pub(super) struct BreadthFirst<'a> {
     site: Site<'a>,

@@ -1,22 +1,17 @@
-//! The dense solve of the core, and then the climb, the product and the sweep of each stripe.
+//! The climb, the product with the core, and the sweep, for each stripe.
 
 use super::Engine;
 use super::layout::Layout;
 use super::site::{Site, Uploaded, arcs, bytes};
 use super::tree::Tree;
-use crate::cuda::paths::Solver;
 use crate::cuda::scratch::Lease;
-use crate::element::Scalar;
 use crate::error::Result;
+use crate::network::collect;
 use crate::network::factor::Factor;
 use crate::network::lists::pick;
 use crate::network::pass::Pass;
-use crate::network::pattern::Way;
-use crate::network::{collect, reserve};
-use crate::paths::{Graphs, Progress};
-use crate::raw::RawMatrix;
+use crate::paths::Progress;
 use ferrokern_kernels::entries::*;
-use ferrokern_kernels::network::cells::ScatterParams;
 use ferrokern_kernels::network::climb::{self, Trails};
 use ferrokern_kernels::network::{NONE, Stripe, cross, sweep};
 
@@ -33,7 +28,7 @@ pub(super) struct Elimination<'a> {
 }
 
 struct Core<'a> {
-    distances: Lease<'a>,
+    matrices: Lease<'a>,
     side: u32,
     /// The doors, each anchor's span of them, and the `row_count` vertices that have a row.
     lists: Uploaded<'a, 3>,
@@ -73,7 +68,7 @@ impl<'a> Elimination<'a> {
             let (doors, spans) = tree.doors(anchors)?;
             Result::Ok(Core {
                 lists: site.upload([bytes(&doors), bytes(&spans), bytes(&rows)])?,
-                distances: solve_core(site, pass, factor, progress)?,
+                matrices: super::core::solve(site, pass, factor, progress)?,
                 side: factor.analysis.core() as u32,
                 row_count: rows.len() as u32,
             })
@@ -81,47 +76,6 @@ impl<'a> Elimination<'a> {
         let carries = pass.carries();
         let trail_bytes = tree.trail_len() * size_of::<f64>() * (1 + usize::from(carries));
         Ok(Self { site, carries, trail_bytes, climb, sweep, levels, core: core.transpose()? })
-    }
-}
-
-/// The distances within the core, with one row for each vertex as a door.
-fn solve_core<'a>(
-    site: Site<'a>,
-    pass: &Pass,
-    factor: &Factor,
-    progress: &mut Progress,
-) -> Result<Lease<'a>> {
-    let (side, is_reversed) = (factor.analysis.core(), pass.plan.outward == Way::Entering);
-    let size = (side * side).saturating_mul(size_of::<f64>());
-    let distances = site.lease(size.saturating_add(16))?;
-    let mut entries = Vec::new();
-    reserve(&mut entries, factor.analysis.tally.core_links)?;
-    factor.core_arcs().for_each(|(tail, head, weight)| {
-        let (row, col) = if is_reversed { (head, tail) } else { (tail, head) };
-        entries.push([u64::from(row) * side as u64 + u64::from(col), weight.to_bits()]);
-    });
-    let (start, count) = (distances.address, entries.len() as u64);
-    let entries = site.upload([bytes(&entries)])?;
-    let like = RawMatrix {
-        rows: side,
-        cols: side,
-        scalar: Scalar::F64,
-        ..RawMatrix::of_slice::<f64>(&[])
-    };
-    // SAFETY: the lease has the matrix, and each entry is a different cell of it.
-    let failures = unsafe {
-        site.clear(start, size)?;
-        if count > 0 {
-            let params = ScatterParams { start, entries: entries.addresses[0], count };
-            site.for_threads(NETWORK_SCATTER, count, params)?;
-        }
-        Solver::new(site.gpu, site.queue, Graphs::single(distances.matrix(like))?, None)?
-            .solve(progress)?
-    };
-    match failures.first().map(|failure| failure.fault) {
-        Some(fault) if is_reversed => Err(pass.core_error(factor, fault.transposed())),
-        Some(fault) => Err(pass.core_error(factor, fault)),
-        None => Ok(distances),
     }
 }
 
@@ -142,9 +96,9 @@ impl Engine for Elimination<'_> {
         _: &mut Progress,
     ) -> Result<()> {
         let (site, lanes, first) = (self.site, stripe.lanes, first as u64);
-        let (climber, sweeper) = match self.carries {
-            false => (NETWORK_CLIMB, NETWORK_SWEEP),
-            true => (NETWORK_CLIMB_WITH_SUM, NETWORK_SWEEP_WITH_SUM),
+        let (climber, crosser, sweeper) = match self.carries {
+            false => (NETWORK_CLIMB, NETWORK_CROSS, NETWORK_SWEEP),
+            true => (NETWORK_CLIMB_WITH_SUM, NETWORK_CROSS_WITH_SUM, NETWORK_SWEEP_WITH_SUM),
         };
         let [anchors, steps, outward @ ..] = self.climb.addresses;
         let [tasks, inward @ ..] = self.sweep.addresses;
@@ -154,12 +108,12 @@ impl Engine for Elimination<'_> {
         unsafe {
             let params = climb::Params { trails, steps, arcs: arcs(&outward), lanes };
             site.for_warps(climber, (lanes, 1), params)?;
-            if let Some(Core { distances, side, lists, row_count }) = &self.core {
-                let ([doors, spans, rows], core) = (lists.addresses, distances.address);
+            if let Some(Core { matrices, side, lists, row_count }) = &self.core {
+                let ([doors, spans, rows], core) = (lists.addresses, matrices.address);
                 let (spans, count, side) = (spans + 8 * first, *row_count, *side);
                 let params =
                     cross::Params { stripe, trails, core, doors, spans, rows, count, side };
-                site.for_warps(NETWORK_CROSS, (lanes, count), params)?;
+                site.for_warps(crosser, (lanes, count), params)?;
             }
             for level in self.levels.windows(2).filter(|level| level[0] < level[1]) {
                 let tasks = tasks + u64::from(level[0]) * size_of::<sweep::Task>() as u64;

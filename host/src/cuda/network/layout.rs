@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::method::Method;
 use crate::network::closure::Closure;
-use crate::network::pass::{Finding, Pass};
+use crate::network::pass::Pass;
 use crate::network::{collect, filled, reserve};
 use ferrokern_kernels::network::NONE;
 
@@ -28,7 +28,7 @@ impl Layout {
             layout.add(0..nodes as u32);
         }
         layout.add(others.iter().copied());
-        if matches!(pass.finding, Finding::Predecessor) {
+        if super::needs_parents(pass) {
             layout.add(0..nodes as u32);
         }
         if let Some(factor) = pass.factor.as_ref().filter(|_| layout.indices.len() < nodes) {

@@ -1,6 +1,7 @@
 //! Carries out the passes of a network solve on the GPU, one stripe of anchors after another.
 
 mod breadth_first;
+mod core;
 mod elimination;
 mod gather;
 mod layout;
@@ -26,7 +27,7 @@ use crate::view::Oriented;
 use ferrokern_kernels::network::totals::Totals;
 use ferrokern_kernels::network::{CHUNK, Stripe};
 use layout::Layout;
-use parents::Parents;
+use parents::{LINK_BYTES, Parents};
 use sink::Sink;
 
 /// What the stripes of one pass may take. Wider ones gain next to nothing.
@@ -57,6 +58,15 @@ trait Engine {
     ) -> Result<()>;
 }
 
+/// An elimination carries a sum beside each distance. The other methods find it afterwards.
+fn layers(pass: &Pass) -> u32 {
+    1 + u32::from(pass.carries() && pass.factor.is_some())
+}
+
+fn needs_parents(pass: &Pass) -> bool {
+    !matches!(pass.finding, Finding::Distance) && layers(pass) == 1
+}
+
 /// # Safety
 ///
 /// `out` is host memory with the shape of the table, which nothing else uses.
@@ -67,7 +77,7 @@ pub(crate) unsafe fn write_to_host(
     out: Oriented,
     progress: &mut Progress,
 ) -> Result<()> {
-    crate::cpu::advise_huge_pages(out.stored.start, out.stored.span());
+    crate::pages::advise_huge_pages(out.stored.start, out.stored.span());
     // SAFETY: the caller's promise.
     gpu.run(|queue| unsafe {
         run(Site { gpu, queue }, pass, table, Destination::Host(out), progress).map(drop)
@@ -112,21 +122,29 @@ pub(super) unsafe fn run(
         }
         _ => Box::new(sweeps::Sweeps::new(site, pass, &anchors)?),
     };
-    let finds_parents = matches!(pass.finding, Finding::Predecessor);
-    let parents = finds_parents.then(|| Parents::new(site, pass, &layout)).transpose()?;
+    let parents = needs_parents(pass).then(|| Parents::new(site, pass, &layout)).transpose()?;
     let sink = Sink::new(site, pass, &layout, vertices, destination)?;
 
-    let label_bytes = (1 + usize::from(pass.carries())) * size_of::<f64>();
-    let stripes = usize::from(sink.in_place(0, 0).is_none()) + usize::from(finds_parents);
-    let stripe_bytes = |lanes: usize| layout.indices.len() * label_bytes * lanes;
+    let label_bytes = layers(pass) as usize * size_of::<f64>();
+    let stripe_cell = if sink.in_place(0, 0).is_some() { 0 } else { label_bytes };
+    let parents_cell = match parents {
+        Some(_) if pass.carries() => LINK_BYTES,
+        Some(_) => label_bytes,
+        None => 0,
+    };
     let parts = |lanes| {
-        [stripes * stripe_bytes(lanes), engine.bytes(lanes), sink.bytes(lanes)]
+        let cells = layout.indices.len() * lanes;
+        [cells * stripe_cell, cells * parents_cell, engine.bytes(lanes), sink.bytes(lanes)]
             .map(|bytes| bytes.next_multiple_of(256))
     };
     let wanted = engine.best_lanes().min(anchors.len());
     let (width, memory) = lease_stripes(site, wanted, |lanes| parts(lanes).iter().sum())?;
-    let [stripes_bytes, engine_bytes, _] = parts(width).map(|bytes| bytes as u64);
-    let (start, pitch) = (memory.address, (width * label_bytes) as u64);
+    let mut next = memory.address;
+    let [start, for_parents, for_engine, for_sink] = parts(width).map(|bytes| {
+        next += bytes as u64;
+        next - bytes as u64
+    });
+    let pitch = (width * label_bytes) as u64;
 
     let (mut progress, count) = (progress.part(0.1, 1.0), anchors.len().div_ceil(width));
     for (index, first) in (0..anchors.len()).step_by(width).enumerate() {
@@ -135,13 +153,20 @@ pub(super) unsafe fn run(
         let progress = &mut progress.step(index, count);
         // SAFETY: the caller's promise, and the lease has each part for this many lanes.
         unsafe {
-            engine.solve(stripe, first, start + stripes_bytes, progress)?;
-            sink.zero_diagonal(stripe, first)?;
-            if let Some(parents) = &parents {
-                let found = Stripe { start: start + stripe_bytes(width) as u64, ..stripe };
-                parents.find(std::mem::replace(&mut stripe, found), found)?;
+            let known = sink.known(first, lanes);
+            if known.is_none() {
+                engine.solve(stripe, first, for_engine, progress)?;
+                sink.zero_diagonal(stripe, first)?;
             }
-            sink.take(stripe, first, start + stripes_bytes + engine_bytes)?;
+            if let Some(parents) = &parents {
+                if pass.carries() {
+                    parents.sum_up(known.unwrap_or(stripe), stripe, for_parents)?;
+                } else {
+                    let found = Stripe { start: for_parents, ..stripe };
+                    parents.find(std::mem::replace(&mut stripe, found), found)?;
+                }
+            }
+            sink.take(stripe, first, for_sink)?;
         }
         site.report(progress, 1.0)?;
     }

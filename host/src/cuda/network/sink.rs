@@ -1,5 +1,6 @@
 //! Takes each finished stripe to where its results are wanted.
 
+use super::layers;
 use super::layout::Layout;
 use super::site::{Site, Uploaded, bytes};
 use crate::cuda::driver::Direction;
@@ -25,7 +26,8 @@ const LEAST_ROWS_IN_PART: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub(in crate::cuda) enum Destination {
-    Device(RawMatrix),
+    /// With the distances on the pass's own weights, if they are there in `f64` already.
+    Device(RawMatrix, Option<RawMatrix>),
     Host(Oriented),
     Totals,
 }
@@ -52,8 +54,9 @@ impl<'a> Sink<'a> {
     ) -> Result<Self> {
         let own = collect(anchors.iter().map(|&vertex| layout.rows[pass.other(vertex) as usize]))?;
         // Repeated sweeps want a small stripe that stays in the cache.
-        let is_in_place = matches!(destination, Destination::Device(out) if out.scalar == Scalar::F64)
-            && matches!(pass.finding, Finding::Distance)
+        let is_in_place = matches!(destination, Destination::Device(out, _) if out.scalar == Scalar::F64)
+            && !matches!(pass.finding, Finding::Predecessor)
+            && layers(pass) == 1
             && pass.plan.method != Method::Sweeps
             && pass.plan.outward == Way::Entering
             && layout.is_the_table();
@@ -74,9 +77,16 @@ impl<'a> Sink<'a> {
     /// The columns of the result that can serve as this stripe, if any.
     pub fn in_place(&self, first: usize, lanes: u32) -> Option<Stripe> {
         match self.destination {
-            Destination::Device(out) if self.is_in_place => {
-                let start = out.address() + (first * size_of::<f64>()) as u64;
-                Some(Stripe { start, pitch: out.pitch as u64, lanes })
+            Destination::Device(out, _) if self.is_in_place => Some(columns(out, first, lanes)),
+            _ => None,
+        }
+    }
+
+    /// The distances of this stripe, if an earlier pass has left them in that form.
+    pub fn known(&self, first: usize, lanes: u32) -> Option<Stripe> {
+        match self.destination {
+            Destination::Device(_, Some(known)) if self.is_in_place => {
+                Some(columns(known, first, lanes))
             }
             _ => None,
         }
@@ -86,7 +96,7 @@ impl<'a> Sink<'a> {
     pub fn bytes(&self, lanes: usize) -> usize {
         lanes
             * match self.destination {
-                Destination::Device(_) => 0,
+                Destination::Device(..) => 0,
                 Destination::Host(out) => self.others as usize * out.stored.scalar.size(),
                 Destination::Totals => self.parts().0 as usize * size_of::<Totals>(),
             }
@@ -98,17 +108,13 @@ impl<'a> Sink<'a> {
         (self.others.div_ceil(rows), rows)
     }
 
-    fn layers(&self) -> u32 {
-        1 + u32::from(self.pass.carries())
-    }
-
     /// Rounding, and the two nodes of a no-through vertex, would give a vertex a way to itself.
     ///
     /// # Safety
     ///
     /// The stripe has the layout's rows, and its anchors are those from `first` on.
     pub unsafe fn zero_diagonal(&self, stripe: Stripe, first: usize) -> Result<()> {
-        let (rows, layers) = (self.rows.addresses[1] + 4 * first as u64, self.layers());
+        let (rows, layers) = (self.rows.addresses[1] + 4 * first as u64, layers(self.pass));
         // SAFETY: the caller's promise.
         unsafe { self.site.zero(ZeroParams { stripe, rows, marks: 0, nodes: 0, layers }) }
     }
@@ -130,10 +136,14 @@ impl<'a> Sink<'a> {
         // SAFETY: the caller's promise.
         unsafe {
             match self.destination {
-                Destination::Device(_) if self.is_in_place && self.pass.cutoff == f64::INFINITY => {
+                Destination::Device(..)
+                    if self.is_in_place && self.pass.cutoff == f64::INFINITY =>
+                {
                     Ok(())
                 }
-                Destination::Device(out) => self.deliver(stripe, window(Oriented::row_major(out))?),
+                Destination::Device(out, _) => {
+                    self.deliver(stripe, window(Oriented::row_major(out))?)
+                }
                 Destination::Host(out) => {
                     let (window, lanes_are_rows) = window(out)?;
                     let staged = window.dense_at(ptr::without_provenance_mut(memory as usize));
@@ -159,7 +169,7 @@ impl<'a> Sink<'a> {
             rows: self.rows.addresses[0],
             largest: self.pass.largest_kept(),
             none: self.pass.none(),
-            layers: self.layers(),
+            layers: layers(self.pass),
             lanes_are_rows: lanes_are_rows.into(),
         };
         // SAFETY: the caller's promise.
@@ -188,6 +198,14 @@ impl<'a> Sink<'a> {
         self.site.queue.finish()?;
         let Some(totals) = self.totals else { return Ok(Vec::new()) };
         collect(totals.read(self.anchors)?.into_iter().map(Totals::from_fields))
+    }
+}
+
+fn columns(matrix: RawMatrix, first: usize, lanes: u32) -> Stripe {
+    Stripe {
+        start: matrix.address() + (first * size_of::<f64>()) as u64,
+        pitch: matrix.pitch as u64,
+        lanes,
     }
 }
 

@@ -24,6 +24,9 @@ pub(super) struct Uploaded<'a, const COUNT: usize> {
     _memory: Lease<'a>,
 }
 
+/// The room for the counter of [`Site::repeat_until_still`], which keeps what follows aligned.
+pub(super) const COUNTER_BYTES: usize = 256;
+
 pub(super) fn bytes<T: Pod>(array: &[T]) -> &[u8] {
     bytemuck::cast_slice(array)
 }

@@ -1,11 +1,11 @@
 //! Sweeps over the network's own arcs until nothing changes.
 
 use super::Engine;
-use super::site::{Site, Uploaded, arcs, bytes};
+use super::site::{COUNTER_BYTES, Site, Uploaded, arcs, bytes};
 use crate::error::Result;
 use crate::network::pass::Pass;
 use crate::paths::Progress;
-use ferrokern_kernels::entries::{NETWORK_REPEAT, NETWORK_REPEAT_WITH_SUM};
+use ferrokern_kernels::entries::NETWORK_REPEAT;
 use ferrokern_kernels::network::cells::ZeroParams;
 use ferrokern_kernels::network::{CHUNK, Stripe, repeat};
 
@@ -13,15 +13,12 @@ use ferrokern_kernels::network::{CHUNK, Stripe, repeat};
 const CACHED_BYTES: usize = 16 << 20;
 /// What the whole GPU reads in the time that one warp takes for an arc.
 const BYTES_IN_AN_ARCS_TIME: usize = 1 << 20;
-/// The room for the number of the last sweep that changed anything.
-const COUNTER_BYTES: usize = 256;
 
 pub(super) struct Sweeps<'a> {
     site: Site<'a>,
     /// The anchors, and the starts of the lists and their arcs.
     lists: Uploaded<'a, 5>,
     nodes: u32,
-    layers: u32,
     /// The lanes at which a sweep takes as long as the longest list does.
     hub_lanes: usize,
     negligible: [f64; 2],
@@ -31,16 +28,14 @@ pub(super) struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     pub fn new(site: Site<'a>, pass: &Pass, anchors: &[u32]) -> Result<Self> {
-        let (lists, values) = pass.lists(pass.plan.outward.reversed())?;
+        let lists = pass.graph.lists(pass.plan.outward.reversed())?;
         let [anchors, starts, ends] = [anchors, &lists.starts, &lists.ends].map(bytes);
-        let layers = 1 + u32::from(pass.carries());
         let longest = lists.starts.windows(2).map(|ends| (ends[1] - ends[0]) as usize).max();
-        let lane_bytes = (lists.ends.len() + lists.len()) * layers as usize * size_of::<f64>();
+        let lane_bytes = (lists.ends.len() + lists.len()) * size_of::<f64>();
         Ok(Self {
             site,
-            lists: site.upload([anchors, starts, ends, bytes(&lists.weights), bytes(&values)])?,
+            lists: site.upload([anchors, starts, ends, bytes(&lists.weights), &[]])?,
             nodes: lists.len() as u32,
-            layers,
             hub_lanes: longest.unwrap_or(0) * BYTES_IN_AN_ARCS_TIME / lane_bytes,
             negligible: pass.negligible_gain().into(),
             expected: 8,
@@ -50,7 +45,7 @@ impl<'a> Sweeps<'a> {
 
 impl Engine for Sweeps<'_> {
     fn best_lanes(&self) -> usize {
-        let chunk_bytes = (CHUNK * self.layers) as usize * size_of::<f64>() * self.nodes as usize;
+        let chunk_bytes = CHUNK as usize * size_of::<f64>() * self.nodes as usize;
         (CACHED_BYTES / chunk_bytes).max(self.hub_lanes / CHUNK as usize).max(1) * CHUNK as usize
     }
 
@@ -65,18 +60,17 @@ impl Engine for Sweeps<'_> {
         last_change: u64,
         progress: &mut Progress,
     ) -> Result<()> {
-        let Self { site, nodes, layers, negligible, .. } = *self;
+        let Self { site, nodes, negligible, .. } = *self;
         let [anchors, starts, inward @ ..] = self.lists.addresses;
         let (rows, fresh_until) = (anchors + 4 * first as u64, last_change + COUNTER_BYTES as u64);
-        let kernel = if layers == 1 { NETWORK_REPEAT } else { NETWORK_REPEAT_WITH_SUM };
-        // No path has as many arcs as there are nodes. Its sum may settle after its distance.
-        let steps = (self.expected, layers * nodes);
+        // No path has as many arcs as there are nodes.
+        let steps = (self.expected, nodes);
         // SAFETY: the caller's promise. This method's stripes are never the caller's matrix, so
         // their padding may be written.
         self.expected = unsafe {
             site.clear(stripe.start, nodes as usize * stripe.pitch as usize)?;
             site.queue.zero(last_change, self.bytes(stripe.lanes as usize))?;
-            site.zero(ZeroParams { stripe, rows, marks: fresh_until, nodes, layers })?;
+            site.zero(ZeroParams { stripe, rows, marks: fresh_until, nodes, layers: 1 })?;
             site.repeat_until_still(last_change, steps, progress, |sweep| {
                 let arcs = arcs(&inward);
                 let params = repeat::Params {
@@ -89,7 +83,7 @@ impl Engine for Sweeps<'_> {
                     nodes,
                     sweep,
                 };
-                site.for_warps(kernel, (nodes, stripe.lanes), params)
+                site.for_warps(NETWORK_REPEAT, (nodes, stripe.lanes), params)
             })
         }?;
         Ok(())

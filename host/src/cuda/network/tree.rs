@@ -29,8 +29,7 @@ impl<'a> Tree<'a> {
     pub fn new(analysis: &'a Analysis) -> Result<Self> {
         let removed = analysis.removed;
         let mut branches = collect((0..removed as u32).map(|position| {
-            let lowest_upper = analysis.uppers.of(position as usize).first().copied();
-            let parent = lowest_upper.filter(|&upper| (upper as usize) < removed).unwrap_or(NONE);
+            let parent = analysis.parent(position as usize).unwrap_or(NONE);
             Branch { parent, lowest_descendant: position, ..Branch::default() }
         }))?;
         for position in 0..removed {

@@ -16,7 +16,7 @@ pub type Watcher<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 pub struct Batch<'a> {
     pub gpu: &'a Gpu,
     pub queue: &'a Queue,
-    pub graphs: Graphs,
+    pub graphs: Graphs<'a>,
 }
 
 impl<'a> Batch<'a> {

@@ -2,10 +2,14 @@
 
 mod batch;
 mod group;
+mod one_launch;
 mod options;
 mod passes;
 mod product;
+mod rounds;
 mod solver;
+mod stacks;
+pub(super) mod streamed;
 mod trees;
 
 pub use options::PathOptions;

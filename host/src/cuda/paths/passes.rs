@@ -7,6 +7,7 @@ use crate::cuda::plan::paths::pass_blocks;
 use crate::cuda::scratch::Lease;
 use crate::error::Result;
 use crate::paths::{Arithmetic, Diagonal, Fault, Survey};
+use crate::raw::RawMatrix;
 use ferrokern_kernels::entries::*;
 use ferrokern_kernels::kernel::Handle;
 use ferrokern_kernels::paths::rules::{Format, Scaling};
@@ -51,6 +52,16 @@ pub struct Passes<'a> {
 impl<'a> Passes<'a> {
     /// # Safety
     ///
+    /// As for [`Self::new`].
+    pub unsafe fn of_matrix(gpu: &'a Gpu, queue: &'a Queue, matrix: RawMatrix) -> Result<Self> {
+        let (start, pitch, n) = (matrix.address(), matrix.pitch as u64, matrix.cols as u32);
+        let cells = (Selection { start, pitch, list: 0, n }, matrix.scalar.format());
+        // SAFETY: the caller's promise.
+        unsafe { Self::new(gpu, queue, cells, matrix.rows, 1) }
+    }
+
+    /// # Safety
+    ///
     /// `cells` selects `count` matrices of `rows` rows, which are square unless there is just one,
     /// and not empty. While this lives the queue may read them, and if [`Self::attempt`] is called
     /// it has them to itself.
@@ -91,6 +102,7 @@ impl<'a> Passes<'a> {
                 smallest: -f64::from_bits(found.deepest),
                 whole: found.has_fractions == 0,
                 gaps: found.gaps as usize,
+                symmetric: diagonal == Diagonal::Loops && found.is_asymmetric == 0,
             }),
         };
         Ok(found.into_iter().map(survey).collect())
@@ -106,13 +118,19 @@ impl<'a> Passes<'a> {
         let (cells, format) = (self.cells, self.format);
         let faultless = |()| vec![Findings::default(); self.count];
         let found = match (arithmetic, format) {
-            (Arithmetic::Narrow, _) => {
-                let pack = for_format(format, [PACK_I32, PACK_F32, PACK_F64]);
-                let unpack = for_format(format, [UNPACK_I32, UNPACK_F32, UNPACK_F64]);
+            (Arithmetic::Narrow | Arithmetic::Integer, _) => {
+                let (pack, words, unpack) = match (arithmetic, format) {
+                    (Arithmetic::Integer, _) => {
+                        (PACK_F64_AS_I32, Words::NonNegativeI32, UNPACK_F64_AS_I32)
+                    }
+                    (_, Format::I32) => (PACK_I32, Words::Narrow, UNPACK_I32),
+                    (_, Format::F32) => (PACK_F32, Words::Narrow, UNPACK_F32),
+                    (_, Format::F64) => (PACK_F64, Words::Narrow, UNPACK_F64),
+                };
                 // SAFETY: both take a block for each row, and work in place.
                 let launch = |kernel| unsafe { self.launch(kernel, self.rows as u32, cells) };
                 launch(pack)?;
-                relax(cells, Words::Narrow)?;
+                relax(cells, words)?;
                 launch(unpack).map(faultless)
             }
             (Arithmetic::NonNegative, _) => {

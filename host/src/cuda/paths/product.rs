@@ -28,9 +28,24 @@ impl Gpu {
     pub(in crate::cuda) unsafe fn minplus(&self, queue: &Queue, product: &Product) -> Result<()> {
         product.carry_out(&mut Multiplier { gpu: self, queue })
     }
+
+    /// As [`Self::minplus`], in an arithmetic that is known to do. The factors may be windows of `c`:
+    /// each slice of them is copied before it is used, with whatever earlier ones have gained.
+    ///
+    /// # Safety
+    ///
+    /// As there, and no operand is empty.
+    pub(super) unsafe fn relax(
+        &self,
+        queue: &Queue,
+        product: &Product,
+        arithmetic: Arithmetic,
+    ) -> Result<()> {
+        Multiplier { gpu: self, queue }.multiply(product, arithmetic).map(drop)
+    }
 }
 
-/// Only [`Gpu::minplus`] makes one, so it is given only operands under that promise.
+/// Only the two functions above make one, so it is given only operands under their promise.
 struct Multiplier<'a> {
     gpu: &'a Gpu,
     queue: &'a Queue,
@@ -80,10 +95,8 @@ impl Kernels {
 
 impl<'a> Multiplier<'a> {
     fn passes(&self, matrix: RawMatrix) -> Result<Passes<'a>> {
-        let (start, pitch, n) = (matrix.address(), matrix.pitch as u64, matrix.cols as u32);
-        let cells = (Selection { start, pitch, list: 0, n }, matrix.scalar.format());
         // SAFETY: the promise of `minplus`, and only `c` is attempted.
-        unsafe { Passes::new(self.gpu, self.queue, cells, matrix.rows, 1) }
+        unsafe { Passes::of_matrix(self.gpu, self.queue, matrix) }
     }
 
     /// # Safety

@@ -1,8 +1,10 @@
 //! Launch plans: pure functions of a shape and of the size of the GPU.
 
+pub mod batches;
 pub mod mean;
 pub mod paths;
 pub mod product;
+pub mod streaming;
 
 use crate::raw::Addition;
 use ferrokern_kernels::{VECTOR_BYTES, add};

@@ -31,12 +31,14 @@ pub struct Tiling {
     pub side: u32,
     tiles: u32,
     period: u32,
+    is_triangle: bool,
 }
 
 impl Tiling {
-    pub fn new(n: usize, multiprocessors: u32) -> Self {
+    pub fn new(n: usize, is_triangle: bool, multiprocessors: u32) -> Self {
         let [small, large] = [SMALL_SIDE, LARGE_SIDE].map(|side| (n as u64).div_ceil(side.into()));
-        let per_multiprocessor = |tiles: u64| tiles * tiles / u64::from(multiprocessors);
+        let per_multiprocessor =
+            |tiles: u64| tiles * tiles / u64::from(multiprocessors << u32::from(is_triangle));
         // Large tiles are 5% faster for each cell, but only a large bulk hides their slow pivots.
         let little_padding = (2 * large).pow(3) * 20 <= small.pow(3) * 21;
         let (side, tiles) = match per_multiprocessor(large) >= 8 && little_padding {
@@ -49,24 +51,28 @@ impl Tiling {
             8..48 => 2,
             _ => 4,
         };
-        Self { side, tiles: tiles as u32, period }
+        Self { side, tiles: tiles as u32, period, is_triangle }
     }
 
     /// The launches of a solve with their blocks. Where launches overlap, the bulk goes with the
     /// extensions, so that the GPU drains once a round and not twice.
     pub fn launches(self, overlapping: bool) -> impl Iterator<Item = (Schedule, u32)> {
-        let Self { tiles, period, .. } = self;
+        let tiles = self.tiles;
         let launches = (0..=tiles).flat_map(move |round| {
-            let first = Schedule { tiles, period, round, first_block: 0 };
-            let [cross, bulk, all] = first.ends();
+            let first = self.schedule(round);
+            let (mut second, [cross, bulk, all]) = (first, first.ends);
             let cut = if overlapping && round < tiles { cross } else { bulk };
-            [(first, cut), (Schedule { first_block: cut, ..first }, all - cut)]
+            second.first_block = cut;
+            [(first, cut), (second, all - cut)]
         });
         launches.filter(|&(_, blocks)| blocks > 0)
     }
 
     pub fn panel_bytes(self, word_bytes: u32) -> usize {
-        let Self { side, tiles, period } = self;
-        Schedule { tiles, period, round: 0, first_block: 0 }.panel_bytes(side, word_bytes) as usize
+        self.schedule(0).panel_bytes(self.side, word_bytes) as usize
+    }
+
+    fn schedule(self, round: u32) -> Schedule {
+        Schedule::new(self.tiles, self.period, round, self.is_triangle)
     }
 }

@@ -56,17 +56,19 @@ impl Stream {
 
     /// # Safety
     ///
-    /// `out` has the shape of the table.
+    /// `out` has the shape of the table, and so have any `known` distances.
     pub(crate) unsafe fn write_pass(
         &self,
         pass: &Pass,
         table: Table,
         Output(out): Output,
+        known: Option<Output>,
         progress: &mut Progress,
     ) -> Result<()> {
-        // SAFETY: the caller's promise, the view lends its memory, and `run` keeps others off it.
-        self.at_site(&[(out, Write)], |site| unsafe {
-            network::run(site, pass, table, Destination::Device(out.raw), progress).map(drop)
+        let destination = Destination::Device(out.raw, known.map(Output::raw));
+        // SAFETY: the caller's promise, the views lend their memory, and `run` keeps others off it.
+        self.at_site(&[(known.map_or(out, |known| known.0), Read), (out, Write)], |site| unsafe {
+            network::run(site, pass, table, destination, progress).map(drop)
         })
     }
 

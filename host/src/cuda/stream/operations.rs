@@ -10,7 +10,7 @@ use crate::element::{AddElement, MeanElement, Weight};
 use crate::error::Result;
 use crate::mean::{Over, WeightedMean};
 use crate::method::Method;
-use crate::paths::{BatchReport, Graphs, Product};
+use crate::paths::{BatchReport, Graphs, Product, Ragged};
 use crate::raw::Addition;
 use crate::view::Oriented;
 
@@ -157,6 +157,18 @@ impl Stream {
     ) -> Result<BatchReport> {
         let matrices = matrices.into().resident;
         self.solve(matrices, Graphs::batch(matrices.raw, count, n)?, options)
+    }
+
+    /// As [`Self::floyd_warshall_batch`], for graphs of any sizes. Each follows the last with no
+    /// padding, and so do their predecessors. `sizes` is in host memory.
+    pub fn floyd_warshall_ragged<'a, T: Weight>(
+        &self,
+        sizes: &[usize],
+        matrices: impl Into<MatMut<'a, T>>,
+        options: PathOptions<'_>,
+    ) -> Result<BatchReport> {
+        let matrices = matrices.into().resident;
+        self.solve(matrices, Ragged::new(sizes)?.graphs(matrices.raw)?, options)
     }
 
     fn solve(

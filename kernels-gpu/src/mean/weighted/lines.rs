@@ -230,13 +230,22 @@ impl<T: Value> Share<'_, T> {
                 u64::from(cell(step).min(self.cells - 1)) * array.cell_step
             };
             let mut batch = [[T::default(); CELLS]; THREAD_LINES];
-            unroll!(line < THREAD_LINES => {
-                unroll!(step < CELLS => {
-                    let address = value_starts[line] + offset(values, step);
-                    // SAFETY: the caller's promise.
-                    batch[line][step] = unsafe { global::load(address) };
-                });
-            });
+            macro_rules! load_batch {
+                (|$step:ident| $offset:expr) => {
+                    unroll!(line < THREAD_LINES => { unroll!($step < CELLS => {
+                        // SAFETY: the caller's promise.
+                        batch[line][$step] = unsafe { global::load(value_starts[line] + $offset) };
+                    })})
+                };
+            }
+            // Along a long row the offsets are constants, which cost no instruction.
+            let size = size_of::<T>() as u64;
+            if SHARED && group == LANES && values.cell_step == size && cell(CELLS - 1) < self.cells
+            {
+                load_batch!(|step| (u64::from(first) + step as u64 * u64::from(LANES)) * size);
+            } else {
+                load_batch!(|step| offset(values, step));
+            }
             // SAFETY: the caller's promise.
             let factors: [f64; 16] = unsafe {
                 let address = |index: usize| match SHARED {

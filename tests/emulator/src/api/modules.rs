@@ -177,14 +177,17 @@ unsafe fn launch(
         INVALID_VALUE,
         "{name} cannot have a grid of {grid_x} x {grid_y} x {grid_z}"
     );
+    let threads = block[0];
+    let is_shrunk = entry.may_shrink && (1..entry.threads).contains(&threads) && threads % 32 == 0;
+    let least_shared = if entry.may_shrink { 0 } else { entry.shared_bytes };
     require!(
-        block == [entry.threads, 1, 1] && entry.threads <= 1024,
+        (threads == entry.threads || is_shrunk) && block[1..] == [1, 1] && threads <= 1024,
         INVALID_VALUE,
         "{name} is written for {} threads, not {block:?}",
         entry.threads
     );
     require!(
-        (entry.shared_bytes..=shared_limit).contains(&shared_bytes),
+        (least_shared..=shared_limit).contains(&shared_bytes),
         INVALID_VALUE,
         "{name} needs {} bytes of shared memory and may have {shared_limit}, but gets {shared_bytes}",
         entry.shared_bytes
@@ -193,6 +196,7 @@ unsafe fn launch(
     let mut parameter = vec![0_u128; entry.parameter_bytes.div_ceil(16)];
     // SAFETY: the caller passes the kernel's one parameter, and the copy has room for it.
     unsafe { parameter.as_mut_ptr().cast::<u8>().copy_from(given, entry.parameter_bytes) };
-    let launch = Launch { entry, stream, blocks: [grid_x, grid_y], shared_bytes, parameter };
+    let launch =
+        Launch { entry, stream, blocks: [grid_x, grid_y], threads, shared_bytes, parameter };
     driver.enqueue(stream, Work::Launch { function, launch }).map(drop)
 }

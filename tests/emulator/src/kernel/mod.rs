@@ -41,6 +41,7 @@ pub struct Launch {
     pub entry: &'static Entry,
     pub stream: Handle,
     pub blocks: [u32; 2],
+    pub threads: u32,
     pub shared_bytes: u32,
     pub parameter: Vec<u128>,
 }
@@ -54,7 +55,7 @@ impl Launch {
         let mut order: Vec<_> = (0..rows).flat_map(|y| (0..columns).map(move |x| [x, y])).collect();
         rng.shuffle(&mut order);
         let position =
-            Position { thread: 0, threads: self.entry.threads, block: [0; 2], blocks: self.blocks };
+            Position { thread: 0, threads: self.threads, block: [0; 2], blocks: self.blocks };
         hardware::install(Block::new(position, self.shared_bytes, memory), || {
             order.into_iter().try_for_each(|index| {
                 let outcome = self.run_block(index, stacks, &mut rng);
@@ -75,7 +76,7 @@ impl Launch {
                 unsafe { run(parameter) }
             })
         };
-        let mut threads: Vec<Thread> = (0..self.entry.threads).map(spawn).collect();
+        let mut threads: Vec<Thread> = (0..self.threads).map(spawn).collect();
         let outcome = take_turns(&mut threads, rng);
         for mut thread in threads {
             // SAFETY: kernels own nothing that has to be dropped.

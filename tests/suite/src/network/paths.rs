@@ -7,6 +7,8 @@ use std::collections::HashSet;
 cases! {
     InBothMemories: every_walk_ends_and_adds_up;
     InBothMemories: sums_are_those_of_one_shortest_path;
+    InBothMemories: sums_with_equal_weights_follow_one_path;
+    InBothMemories: sums_and_trees_of_many_anchors;
     InBothMemories: rounding_lets_no_cycle_into_a_path;
     InBothMemories: weights_of_any_range;
     InBothMemories: predecessors_stop_at_the_limit;
@@ -98,6 +100,43 @@ fn sums_are_those_of_one_shortest_path(rig: &Rig) {
     for seed in seeds(rig) {
         let arcs = Arcs::random(11, 2, seed).weighted(seed, |rng| rng.u8(..3).into()).two_way();
         check_sums(rig, &arcs.tilted(seed));
+    }
+}
+
+fn sums_with_equal_weights_follow_one_path(rig: &Rig) {
+    for (seed, weight) in seeds(rig).zip([1.0, 0.1, 0.0].into_iter().cycle()) {
+        check_sums(rig, &Arcs::random(11, 2, seed).weighted(seed, |_| weight));
+    }
+}
+
+/// The values are differences of heights, so every path between two vertices has the same sum.
+fn sums_and_trees_of_many_anchors(rig: &Rig) {
+    let n = rig.sized(140, 700);
+    for arcs in [Arcs::social(n, 2, 1).weighted(1, |_| 1.0), Arcs::swiss_roll(n, 4, 1)] {
+        let height = |vertex: usize| (vertex * vertex % 101) as f64;
+        let climbs: Vec<_> =
+            arcs.iter().map(|(tail, head, _)| height(head) - height(tail)).collect();
+        let (all, few) = (vertices(n), some_vertices(n, n / 2, 2));
+        let is_planned = |choice: &Choice| matches!(choice.1, None | Some(5));
+        for choice in Choice::for_arcs(&arcs).filter(is_planned).skip(rig.sized(3, 0)) {
+            for (sources, targets) in [(&all, &few), (&few, &all)] {
+                let query = choice.query().sources(sources).targets(targets).along(&climbs);
+                let shape = (sources.len(), targets.len());
+                let found = tables(rig, &arcs.network::<f64>(), query, shape, 1).unwrap();
+                for (cell, (&distance, &sum)) in
+                    found.distances.iter().zip(&found.sums[0]).enumerate()
+                {
+                    let (from, to) = (sources[cell / shape.1], targets[cell % shape.1]);
+                    let climb = height(to as usize) - height(from as usize);
+                    assert_eq!(
+                        sum,
+                        if distance < X { climb } else { X },
+                        "{choice:?}, {from} to {to}"
+                    );
+                }
+            }
+            check_trees(rig, &arcs, &few, choice);
+        }
     }
 }
 

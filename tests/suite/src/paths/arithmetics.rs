@@ -14,6 +14,7 @@ cases! {
     InBothMemories: any_graph<i32, f32, f64>;
     InBothMemories: narrowing_at_its_limit<i32, f32, f64>;
     InBothMemories: narrowing_saturates_and_falls_back<i32, f32, f64>;
+    InBothMemories: whole_f64_at_the_limit_of_32_bits;
     InBothMemories: one_weight_rules_out_narrowing<i32, f32, f64>;
     InBothMemories: negative_i32_past_the_precision_of_f32;
     InBothMemories: tiny_f64_beside_huge;
@@ -56,6 +57,19 @@ fn narrowing_saturates_and_falls_back<T: Number + Weight>(rig: &Rig) {
     for n in [100, 130, BLOCKED] {
         let all = distances(rig, &Graph::<T>::ring(n, 4001.0).shuffled(1), EXACT);
         assert!(all.contains(&(4001.0 * (n - 1) as f64)));
+    }
+}
+
+fn whole_f64_at_the_limit_of_32_bits(rig: &Rig) {
+    const STEP: f64 = (i32::MAX / 8) as f64;
+    for last in [6.0, 7.0, 8.0, STEP] {
+        let weights = [STEP; 8].into_iter().chain([last]);
+        let chain: Vec<_> =
+            weights.enumerate().map(|(from, weight)| (from, from + 1, weight)).collect();
+        assert_eq!(
+            distances(rig, &spread::<f64>(BLOCKED, &chain), EXACT)[BLOCKED - 1],
+            8.0 * STEP + last
+        );
     }
 }
 

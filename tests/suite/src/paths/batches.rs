@@ -13,14 +13,23 @@ cases! {
     InBothMemories: bad_graphs_among_good<i32, f32, f64>;
     InBothMemories: many_small_graphs<i32, f32, f64>;
     OnHost: several_blocked_graphs<i32, f32, f64>;
+    InBothMemories: a_block_for_each_graph<i32, f32>;
+    InBothMemories: graphs_of_different_sizes<i32, f32, f64>;
     InBothMemories: more_graphs_than_are_solved_at_once;
     InBothMemories: empty_and_misshapen_batches;
 }
 
+#[derive(Clone, Copy)]
+enum Sizes<'a> {
+    /// So many of this size.
+    Equal(usize, usize),
+    Ragged(&'a [usize]),
+}
+use Sizes::{Equal, Ragged};
+
 fn solve<T: Weight>(
     rig: &Rig,
-    count: usize,
-    n: usize,
+    sizes: Sizes,
     cells: &mut Vec<T>,
     trees: &mut Vec<i32>,
 ) -> Result<BatchReport> {
@@ -30,7 +39,10 @@ fn solve<T: Weight>(
         } else {
             PathOptions::new().method(Method::Dense).predecessors(trees)
         };
-        return rig.context().floyd_warshall_batch(count, n, cells, options);
+        return match sizes {
+            Equal(count, n) => rig.context().floyd_warshall_batch(count, n, cells, options),
+            Ragged(sizes) => rig.context().floyd_warshall_ragged(sizes, cells, options),
+        };
     }
     let (stream, mut on_cells, mut on_trees) = (rig.stream(), rig.buffer(cells), rig.buffer(trees));
     let options = if trees.is_empty() {
@@ -38,7 +50,10 @@ fn solve<T: Weight>(
     } else {
         cuda::PathOptions::new().method(Method::Dense).predecessors(&mut on_trees)
     };
-    let report = stream.floyd_warshall_batch(count, n, &mut on_cells, options);
+    let report = match sizes {
+        Equal(count, n) => stream.floyd_warshall_batch(count, n, &mut on_cells, options),
+        Ragged(sizes) => stream.floyd_warshall_ragged(sizes, &mut on_cells, options),
+    };
     (*cells, *trees) = (stream.to_vec(&on_cells)?, stream.to_vec(&on_trees)?);
     report
 }
@@ -50,19 +65,22 @@ pub fn check<T: Number + Weight>(
     count: usize,
     trees: bool,
 ) -> usize {
-    let n = graphs[0].n;
-    trying!("a batch of {count} {} graphs of {n}, predecessors {trees}", T::NAME);
+    let (n, mut end) = (graphs[0].n, 0);
+    trying!("a batch of {count} {} graphs, the first of {n}, predecessors {trees}", T::NAME);
+    let sizes: Vec<_> = graphs.iter().cycle().take(count).map(|graph| graph.n).collect();
+    let sizes = if sizes.iter().all(|&size| size == n) { Equal(count, n) } else { Ragged(&sizes) };
     let answers: Vec<_> = graphs.iter().map(paths::solve).collect();
     let mut cells: Vec<T> =
         graphs.iter().cycle().take(count).flat_map(|graph| &graph.weights).copied().collect();
     let mut predecessors = vec![i32::POISON; if trees { cells.len() } else { 0 }];
-    let report = solve(rig, count, n, &mut cells, &mut predecessors).unwrap();
+    let report = solve(rig, sizes, &mut cells, &mut predecessors).unwrap();
     assert_eq!(report.report().backend(), rig.backend());
     assert!(report.failures().map(|(index, _)| index).is_sorted_by(|a, b| a < b));
     let mut failures: BTreeMap<_, _> = report.failures().collect();
     for (index, (graph, answer)) in graphs.iter().zip(&answers).cycle().take(count).enumerate() {
         trying!("graph {index}");
-        let own = index * n * n..(index + 1) * n * n;
+        let own = end..end + graph.weights.len();
+        end = own.end;
         let outcome = Outcome {
             result: failures.remove(&index).map_or(Ok(()), Err),
             cells: cells[own.clone()].to_vec(),
@@ -105,8 +123,12 @@ fn many_small_graphs<T: Number + Weight>(rig: &Rig) {
         (16, 33),
         (17, 35),
         (32, 9),
-        (33, 7),
+        (33, 23),
+        (47, 8),
         (64, 5),
+        (65, 7),
+        (89, 3),
+        (120, 2),
         (127, 3),
         (128, 2),
     ] {
@@ -124,6 +146,39 @@ fn several_blocked_graphs<T: Number + Weight>(rig: &Rig) {
     }
 }
 
+/// The last round has one pivot, a few or all, and the last patch one row or eight.
+fn a_block_for_each_graph<T: Number + Weight>(rig: &Rig) {
+    let (sizes, count) = rig.sized(
+        (&[129, 176, 177, 193][..], 5),
+        (&[129, 160, 176, 177, 192, 257, 420, 601, 768], 140),
+    );
+    let _large_gpu = rig.emulating("multiprocessors", 4);
+    for &n in sizes {
+        let mut graphs =
+            [Weights::Full, Weights::Small].map(|weights| weights.graph::<T>(n, 2.5, 1));
+        graphs[0].set(n - 1, n - 1, 9.0);
+        graphs[1].set(n - 1, 0, -0.0);
+        assert_eq!(check(rig, &graphs, count, false), 0);
+    }
+}
+
+fn graphs_of_different_sizes<T: Number + Weight>(rig: &Rig) {
+    let sizes = [5, 140, 1, 33, 17, 181, 38, 16, 100, 5, 183, 64, 97, 30, 190, 2, 57];
+    let weights = [Weights::Full, Weights::Small, Weights::Signed].into_iter().cycle();
+    let mut graphs: Vec<Graph<T>> =
+        sizes.into_iter().zip(weights).map(|(n, it)| it.graph(n, 2.5, n as u64)).collect();
+    for n in [9, 36, 185] {
+        graphs.insert(n % 7, spread(n, &[(0, 1, 1.0), (1, 2, 1.0), (2, 1, -2.0)]));
+    }
+    if rig.target != Target::Emulated {
+        graphs.extend([800, 520].map(|n| Weights::Full.graph(n, 2.5, 1)));
+    }
+    let turns = rig.sized(1, 9);
+    for trees in [false, true] {
+        assert_eq!(check(rig, &graphs, turns * graphs.len(), trees), 3 * turns);
+    }
+}
+
 /// Graphs that need care are solved in groups, and a grid has at most 65535 rows.
 fn more_graphs_than_are_solved_at_once(rig: &Rig) {
     let graph = |weight| Graph::<f32>::from_arcs(2, [(0, 1, weight), (1, 0, 3.0)]);
@@ -138,12 +193,30 @@ fn more_graphs_than_are_solved_at_once(rig: &Rig) {
 
 fn empty_and_misshapen_batches(rig: &Rig) {
     for (count, n) in [(0, 5), (5, 0), (0, usize::MAX)] {
-        let report = solve::<f32>(rig, count, n, &mut Vec::new(), &mut Vec::new()).unwrap();
+        let report = solve::<f32>(rig, Equal(count, n), &mut Vec::new(), &mut Vec::new()).unwrap();
         assert_eq!(report.failures().len(), 0);
     }
     let mut cells = vec![1; 8];
-    assert_invalid(solve(rig, 3, 2, &mut cells, &mut Vec::new()), "batch");
-    assert_invalid(solve(rig, usize::MAX, 2, &mut cells, &mut Vec::new()), "batch");
-    assert_invalid(solve(rig, 2, 2, &mut cells, &mut vec![0; 4]), "predecessors");
+    assert_invalid(solve(rig, Equal(3, 2), &mut cells, &mut Vec::new()), "batch");
+    assert_invalid(solve(rig, Equal(usize::MAX, 2), &mut cells, &mut Vec::new()), "batch");
+    assert_invalid(solve(rig, Equal(2, 2), &mut cells, &mut vec![0; 4]), "predecessors");
+    assert_invalid(solve(rig, Ragged(&[2, 1]), &mut cells, &mut Vec::new()), "need 5 elements");
+    assert_invalid(solve(rig, Ragged(&[usize::MAX, 3]), &mut cells, &mut Vec::new()), "too many");
+    assert_invalid(
+        solve(rig, Ragged(&[1, 2, 1, 1, 1]), &mut cells, &mut vec![0; 4]),
+        "predecessors",
+    );
+    for sizes in [&[][..], &[0, 0]] {
+        assert_eq!(
+            solve::<f32>(rig, Ragged(sizes), &mut Vec::new(), &mut Vec::new())
+                .unwrap()
+                .failures()
+                .len(),
+            0
+        );
+    }
+    let (mut two, mut trees) = (vec![7, 1, 2, 7], vec![9; 4]);
+    assert_eq!(solve(rig, Ragged(&[0, 2, 0]), &mut two, &mut trees).unwrap().failures().len(), 0);
+    assert_eq!((two, trees), (vec![0, 1, 2, 0], vec![-1, 0, 1, -1]));
     assert_eq!(cells, [1; 8]);
 }

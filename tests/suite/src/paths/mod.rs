@@ -5,16 +5,18 @@ pub mod batches;
 pub mod check;
 pub mod errors;
 pub mod known;
+pub mod large;
 pub mod predecessors;
 pub mod progress;
 pub mod sizes;
+pub mod symmetric;
 
 use ferrokern::Weight;
 use ferrokern_test_support::paths::Tolerance;
 use ferrokern_test_support::{Graph, Number, Rng};
 
 /// One size for each kernel of small graphs, and an odd one that is blocked.
-pub const SIZES: [usize; 5] = [7, 27, 50, 100, BLOCKED];
+pub const SIZES: [usize; 6] = [7, 27, 60, 100, 123, BLOCKED];
 pub const BLOCKED: usize = 139;
 
 /// Families of weights. Each is solved by another kind of arithmetic.

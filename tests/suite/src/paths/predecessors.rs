@@ -14,6 +14,10 @@ cases! {
     InBothMemories: shuffled_roads_with_free_links<i32, f32, f64>;
     InBothMemories: every_arc_is_free<i32, f32>;
     InBothMemories: zero_cycles_of_negative_arcs<i32, f32, f64>;
+    InBothMemories: points_of_a_plane_and_a_line<f32, f64>;
+    InBothMemories: a_few_free_arcs_among_equal_ones<i32, f32>;
+    InBothMemories: long_free_street;
+    InBothMemories: whole_numbers_are_never_nearly_equal;
     InBothMemories: rounding_absorbs_most_arcs<f32, f64>;
     InBothMemories: fractions_of_both_signs<f32, f64>;
     InBothMemories: long_descent<f32, f64>;
@@ -78,6 +82,39 @@ fn zero_cycles_of_negative_arcs<T: Number + Weight>(rig: &Rig) {
     for side in [4, 12] {
         let level = roads::<T>(side, 3, |rng| f64::from(rng.u8(..3)) * step);
         distances(rig, &level.tilted(4, |rng| f64::from(rng.u8(..)) * step), Tolerance::EXACT);
+    }
+}
+
+/// Rounding takes many distances below the arc between their ends.
+fn points_of_a_plane_and_a_line<T: Number + Weight>(rig: &Rig) {
+    let (n, mut rng) = (rig.sized(150, 900), Rng::with_seed(1));
+    let points: Vec<_> = (0..n).map(|_| [rng.f64(), rng.f64()]).collect();
+    for (width, height) in [(1.0, 1.0), (1.0, 0.0), (3e6, 0.0)] {
+        let arcs = (0..n * n).map(|cell| {
+            let ([x, y], [to_x, to_y]) = (points[cell / n], points[cell % n]);
+            (cell / n, cell % n, (width * (x - to_x)).hypot(height * (y - to_y)))
+        });
+        distances(rig, &Graph::<T>::from_arcs(n, arcs), Tolerance::rounding::<T>());
+    }
+}
+
+fn a_few_free_arcs_among_equal_ones<T: Number + Weight>(rig: &Rig) {
+    let n = rig.sized(150, 1100);
+    let graph = Graph::<T>::random(n, 1.0, 2, |rng| if rng.usize(..n) < 2 { 0.0 } else { 3.0 });
+    distances(rig, &graph, Tolerance::EXACT);
+    distances(rig, &graph.tilted(3, |rng| rng.u8(..).into()), Tolerance::EXACT);
+}
+
+/// Its vertices can only be attached one after another.
+fn long_free_street(rig: &Rig) {
+    let arcs = (1..200).flat_map(|to| [(to - 1, to, 0.0), (to, to - 1, 0.0)]);
+    distances(rig, &Graph::<f32>::from_arcs(200, arcs), Tolerance::EXACT);
+}
+
+fn whole_numbers_are_never_nearly_equal(rig: &Rig) {
+    for n in [3, BLOCKED] {
+        let graph = Graph::<f32>::from_arcs(n, [(0, 1, 8e6), (1, 2, 8e6), (0, 2, 16e6 + 1.0)]);
+        assert_eq!(route(rig, &graph, 2), Some(vec![0, 1, 2]));
     }
 }
 

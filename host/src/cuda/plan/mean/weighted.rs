@@ -13,10 +13,11 @@ const RESIDENT_WARPS: u64 = 16;
 const PART_CELLS: u64 = 2048;
 /// What a thread takes of each line at least, and at most.
 const THREAD_CELLS: (u64, u64) = (2 * BATCH as u64, CHAIN_CELLS as u64 / 2);
-/// What it takes at most in a mean of everything, where a whole warp stores one tally.
-const TOTAL_THREAD_CELLS: u64 = 128;
+/// What it takes at most where a whole warp ends with one tally. Less would leave too much of the time
+/// to that ending, in which no load is in flight.
+const WARP_THREAD_CELLS: u64 = 256;
 /// A mean of everything reads memory with no gaps as rows of this length.
-const FOLDED_COLS: u64 = LANES as u64 * TOTAL_THREAD_CELLS;
+const FOLDED_COLS: u64 = LANES as u64 * WARP_THREAD_CELLS;
 
 /// The launches in their order, each with its number of blocks.
 #[derive(Debug)]
@@ -65,7 +66,7 @@ impl Lines {
         }
         let has_no_gaps = |array: Strided| array.line_step == self.cells * array.cell_step;
         if self.lines > 1 && !(has_no_gaps(self.values) && has_no_gaps(self.weights)) {
-            let is_narrow = self.cells < FOLDED_COLS / 2 && self.lines > self.cells;
+            let is_narrow = self.cells < FOLDED_COLS / 4 && self.lines > self.cells;
             return vec![if is_narrow { self.columns() } else { self }];
         }
         let len = self.lines * self.cells;
@@ -89,7 +90,8 @@ impl Lines {
     fn part_cells(&self, total: bool, multiprocessors: u32) -> u64 {
         let group = u64::from(self.group);
         let filling = self.strips() * self.cells / group / RESIDENT_WARPS;
-        let most = if total { TOTAL_THREAD_CELLS } else { PART_CELLS / group };
+        let most =
+            if total || self.group == LANES { WARP_THREAD_CELLS } else { PART_CELLS / group };
         let thread_cells =
             (filling / u64::from(multiprocessors)).min(most).clamp(THREAD_CELLS.0, THREAD_CELLS.1);
         let parts = self.cells.div_ceil(thread_cells * group);

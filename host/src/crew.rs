@@ -2,14 +2,18 @@
 //!
 //! Costs are estimates in steps: one step is the time of one vectorised relaxation.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::threads::{Threads, lock};
 use fearless_simd::Level;
 use rayon::ThreadPool;
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+/// The steps in a second of one thread.
+pub(crate) const STEPS_PER_SECOND: f64 = 2e10;
 
 /// The cost of reading or writing one element in a pass over memory.
-pub(super) const PASS_COST: usize = 16;
+pub(crate) const PASS_COST: usize = 16;
 
 /// A thread that gets less work than this, about 0.1 ms, is not worth waking.
 const LEAST_SHARE: usize = 1 << 21;
@@ -17,11 +21,17 @@ const LEAST_SHARE: usize = 1 << 21;
 /// Work between two reports: little enough to cancel promptly, enough to dwarf a callback.
 const REPORT_INTERVAL: usize = 1 << 21;
 
+/// While others finish tasks that take longer than this, the calling thread still reports.
+const LONG_TASK: Duration = Duration::from_millis(20);
+
+/// A long task calls it now and then with the cost since the last time. It fails to stop the task.
+pub(crate) type Pause<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
+
 /// Takes the fraction done, and fails to cancel.
-pub(super) type Watcher<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
+pub(crate) type Watcher<'a> = &'a mut dyn FnMut(f64) -> Result<()>;
 
 /// The threads and the instructions that one call works with.
-pub(super) struct Crew<'a> {
+pub(crate) struct Crew<'a> {
     pub level: Level,
     pub meter: Meter<'a>,
     pool: Option<&'a ThreadPool>,
@@ -61,47 +71,77 @@ impl<'a> Crew<'a> {
     pub fn run_with<State: Send, Task>(
         &mut self,
         states: &mut [State],
-        mut tasks: impl ExactSizeIterator<Item = Task> + Send,
+        tasks: impl ExactSizeIterator<Item = Task> + Send,
         cost: usize,
         work: impl Fn(&mut State, Task) + Sync,
     ) -> Result<()> {
-        let (own, others) = states.split_at_mut(1);
+        self.try_run_with(states, tasks, cost, |state, task, _| {
+            work(state, task);
+            Ok(())
+        })
+    }
+
+    /// As [`Self::run_with`], for tasks that may be long or may fail. The first error ends them all.
+    pub fn try_run_with<State: Send, Task>(
+        &mut self,
+        states: &mut [State],
+        mut tasks: impl ExactSizeIterator<Item = Task> + Send,
+        cost: usize,
+        work: impl Fn(&mut State, Task, Pause) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let ((own, others), meter) = (states.split_at_mut(1), &mut self.meter);
         let Some(pool) = self.pool.filter(|_| !others.is_empty()) else {
             return tasks.try_for_each(|task| {
-                work(&mut own[0], task);
-                self.meter.advance(cost)
+                work(&mut own[0], task, &mut |cost| meter.report_after(cost))?;
+                meter.advance(cost)
             });
         };
         let mut unmetered = tasks.len();
-        let queue = Mutex::new(Some(tasks));
+        let queue = Mutex::new(Ok(tasks));
         let next = || {
             let mut queue = lock(&queue);
-            queue.as_mut().and_then(|tasks| Some((tasks.next()?, tasks.len())))
+            queue.as_mut().ok().and_then(|tasks| Some((tasks.next()?, tasks.len())))
         };
-        let (next, work) = (&next, &work);
+        let status = || lock(&queue).as_ref().map(drop).map_err(Error::clone);
+        let note = |result: Result<()>| {
+            if let Err(error) = result {
+                let mut queue = lock(&queue);
+                if queue.is_ok() {
+                    *queue = Err(error);
+                }
+            }
+        };
+        let is_long = cost as f64 > LONG_TASK.as_secs_f64() * STEPS_PER_SECOND;
+        // Nothing is sent: the channel closes when the last of the others is done.
+        let (busy, all_done) = is_long.then(mpsc::channel::<()>).unzip();
+        let (next, work, status, note) = (&next, &work, &status, &note);
         pool.in_place_scope(|scope| {
-            for state in others {
+            for (state, busy) in others.iter_mut().zip(std::iter::repeat(busy)) {
                 scope.spawn(move |_| {
                     while let Some((task, _)) = next() {
-                        work(state, task);
+                        note(work(state, task, &mut |_| status()));
                     }
+                    drop(busy);
                 });
             }
             while let Some((task, left)) = next() {
-                work(&mut own[0], task);
-                self.meter.advance((unmetered - left) * cost).inspect_err(|_| {
-                    *lock(&queue) = None;
-                })?;
+                let done = work(&mut own[0], task, &mut |cost| meter.report_after(cost));
+                note(done.and_then(|()| meter.advance((unmetered - left) * cost)));
                 unmetered = left;
             }
-            self.meter.advance(unmetered * cost)
-        })
+            while let Some(all_done) = &all_done
+                && all_done.recv_timeout(LONG_TASK) == Err(mpsc::RecvTimeoutError::Timeout)
+            {
+                note(status().and_then(|()| meter.report_after(REPORT_INTERVAL)));
+            }
+        });
+        status().and_then(|()| meter.advance(unmetered * cost))
     }
 }
 
 /// Turns the cost of finished tasks into the fraction of the call that is done.
 #[derive(Default)]
-pub(super) struct Meter<'a> {
+pub(crate) struct Meter<'a> {
     watcher: Option<Watcher<'a>>,
     done: f64,
     per_step: f64,
@@ -130,9 +170,13 @@ impl<'a> Meter<'a> {
         }
     }
 
-    fn advance(&mut self, cost: usize) -> Result<()> {
-        let Some(watcher) = &mut self.watcher else { return Ok(()) };
+    pub fn advance(&mut self, cost: usize) -> Result<()> {
         self.done = (self.done + cost as f64 * self.per_step).min(self.stage_end);
+        self.report_after(cost)
+    }
+
+    fn report_after(&mut self, cost: usize) -> Result<()> {
+        let Some(watcher) = &mut self.watcher else { return Ok(()) };
         self.unreported += cost;
         if self.unreported < REPORT_INTERVAL {
             return Ok(());
