@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the C library, moves the folder, and builds and runs every binding test and example
 # against it: on the CPU, and on the stand-in driver. NVIDIA_STUB, if set, is lib/stubs/libcuda.so
-# of a CUDA toolkit.
+# of a CUDA toolkit. Python must have NumPy.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
@@ -15,6 +15,8 @@ capi/tests/build.sh "$prefix"
 cd "$prefix/programs"
 # shellcheck source=capi/tests/checks.sh
 source checks.sh
+# shellcheck source=capi/tests/mpi.sh
+source "$root/capi/tests/mpi.sh"
 
 echo '-- the installed folder'
 declared=$(grep -oP '\bfk_\w+(?=\()' "$prefix/include/ferrokern.h" | sort -u)
@@ -56,6 +58,9 @@ printf 'from,to,demand\nMarket,Zoo,1\n' >unknown.csv
 exits_with=1 expect 'MPI example, unknown stop' '*unknown.csv:2: *"Zoo"' ./transit links.csv unknown.csv
 sed 's/Harbour,Market/Harbour,market/' links.csv >misspelt.csv
 exits_with=1 expect 'MPI example, misspelt stop' '*demand.csv:2: no links*' ./transit misspelt.csv demand.csv
+check_skim 70
+check_skim_errors
+check_choice_of_gpu
 exits_with=1 FERROKERN_BACKEND=gpu expect 'an unknown back end' '*FERROKERN_BACKEND*' ./frames
 exits_with=1 FERROKERN_BACKEND=cuda expect 'Fortran stops without stat' '*STOP ferrokern: *' ./deliveries
 
@@ -72,6 +77,7 @@ export FERROKERN_BACKEND=cuda FERROKERN_REQUIRE_GPU=1 LD_LIBRARY_PATH=$prefix/em
 unset CUDA_VISIBLE_DEVICES
 check_bindings ''
 check_examples cuda
+check_skim 5
 expect 'beside -lcuda' '' ./beside_driver
 
 ((failed == 0))

@@ -159,6 +159,18 @@ typedef struct {
   char message[248];
 } fk_error;
 
+// The options of fk_context_create_with.
+typedef struct {
+  // sizeof(fk_context_options).
+  size_t size;
+  // As for fk_context_create.
+  size_t threads;
+  // The most bytes that the context's calls take on the GPU together, beyond the caller's own
+  // arrays. A matrix in host memory that needs more is streamed through the GPU in blocks. 0 means
+  // what the variable FERROKERN_DEVICE_MEMORY says, or else no limit.
+  size_t device_memory_limit;
+} fk_context_options;
+
 // Describes a matrix that the caller owns. A list is one row. In a struct of options, an array
 // whose fields are all 0 is left out.
 typedef struct {
@@ -303,6 +315,14 @@ typedef struct {
   // then has a graph for each status, one below the other, with no padding. The statuses may be
   // in host memory even if `dist` is not.
   fk_array statuses;
+  // In a batch of different sizes, the vertices of each graph, in host memory. `dist` then has any
+  // shape with no padding, and holds the n x n elements of one graph after another.
+  const size_t *sizes;
+  // An fk_method, which only a single graph can be forced to.
+  int32_t method;
+  // Nonzero to give up the promise that a failure leaves host memory as it was. The solve then
+  // keeps no copy of it.
+  int32_t overwrite_on_error;
 } fk_solve_options;
 
 #ifdef __cplusplus
@@ -317,6 +337,9 @@ const char *fk_version(void);
 // or else one for each processor. FK_BACKEND_CUDA opens the GPU now; the others open it when it is
 // needed.
 int32_t fk_context_create(int32_t backend, size_t device, size_t threads, fk_context **out, fk_error *error);
+
+// As fk_context_create, with more settings.
+int32_t fk_context_create_with(int32_t backend, size_t device, const fk_context_options *options, fk_context **out, fk_error *error);
 
 // Frees a context that no call is using. Null is ignored. Its device memory stays valid until
 // fk_cuda_free. It may be called after `main` has returned.

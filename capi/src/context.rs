@@ -4,6 +4,7 @@ use crate::array::write_if_wanted;
 use crate::backend::fk_backend;
 use crate::boundary::guard;
 use crate::handle::{destroy, hand_over};
+use crate::options::{self, Options};
 use crate::outcome::{Outcome, Result, fk_error};
 use ferrokern::{Backend, Context};
 use std::ptr;
@@ -64,9 +65,43 @@ pub unsafe extern "C" fn fk_context_create(
     out: *mut *mut fk_context,
     error: *mut fk_error,
 ) -> i32 {
+    let (size, device_memory_limit) = (size_of::<fk_context_options>(), 0);
+    let options = fk_context_options { size, threads, device_memory_limit };
+    // SAFETY: the header's contract.
+    unsafe { fk_context_create_with(backend, device, &options, out, error) }
+}
+
+/// The options of fk_context_create_with.
+#[repr(C)]
+pub struct fk_context_options {
+    /// sizeof(fk_context_options).
+    pub size: usize,
+    /// As for fk_context_create.
+    pub threads: usize,
+    /// The most bytes that the context's calls take on the GPU together, beyond the caller's own
+    /// arrays. A matrix in host memory that needs more is streamed through the GPU in blocks. 0 means
+    /// what the variable FERROKERN_DEVICE_MEMORY says, or else no limit.
+    pub device_memory_limit: usize,
+}
+
+// SAFETY: it holds only integers.
+unsafe impl Options for fk_context_options {
+    const FIRST_BYTES: usize = 24;
+}
+
+/// As fk_context_create, with more settings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fk_context_create_with(
+    backend: i32,
+    device: usize,
+    options: *const fk_context_options,
+    out: *mut *mut fk_context,
+    error: *mut fk_error,
+) -> i32 {
     // SAFETY: the header's contract.
     unsafe {
         hand_over(out, error, || {
+            let fk_context_options { threads, device_memory_limit, .. } = options::read(options)?;
             let mut builder = Context::builder().threads(plausible("threads", threads)?);
             if device != FK_DEFAULT_DEVICE {
                 builder = builder.device(plausible("device", device)?);
@@ -74,7 +109,7 @@ pub unsafe extern "C" fn fk_context_create(
             if let Some(backend) = chosen_backend(backend)? {
                 builder = builder.backend(backend);
             }
-            Ok(fk_context(builder.build()?))
+            Ok(fk_context(builder.device_memory_limit(device_memory_limit).build()?))
         })
     }
 }

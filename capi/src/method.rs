@@ -1,5 +1,6 @@
 //! The ways to find a network's distances, by their C names.
 
+use crate::outcome::{Outcome, Result};
 use ferrokern::Method;
 
 /// How a network's distances are found.
@@ -29,8 +30,10 @@ const METHODS: [(fk_method, Method); 6] = [
     (fk_method::FK_METHOD_DIJKSTRA, Method::Dijkstra),
 ];
 
-pub(crate) fn method_of(constant: i32) -> Option<Method> {
-    METHODS.iter().find(|(name, _)| *name as i32 == constant).map(|&(_, method)| method)
+pub(crate) fn method_of(constant: i32) -> Result<Method> {
+    let known = METHODS.iter().find(|(name, _)| *name as i32 == constant);
+    let unknown = || Outcome::invalid(format!("method is {constant}: use an FK_METHOD_ constant"));
+    known.map(|&(_, method)| method).ok_or_else(unknown)
 }
 
 pub(crate) fn constant_of(method: Method) -> Option<fk_method> {

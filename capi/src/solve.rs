@@ -1,14 +1,15 @@
 //! Shortest paths in a matrix of weights.
 
-use crate::array::{Array, cells};
+use crate::array::{Array, cells, check_pointer};
 use crate::boundary::guard;
 use crate::context::{fk_context, resolve};
 use crate::descriptor::{Untyped, fk_array, optional, with_element};
 use crate::gpu::Gpu;
+use crate::method::method_of;
 use crate::options::{self, Options};
 use crate::outcome::{Outcome, Result, fk_error, fk_status, ran_on_gpu, try_filled};
 use crate::progress::{Progress, fk_progress};
-use ferrokern::{BatchReport, Context, PathOptions, Weight, cuda};
+use ferrokern::{BatchReport, Context, Method, PathOptions, Weight, cuda};
 use std::ffi::c_void;
 
 /// The options of fk_floyd_warshall.
@@ -28,6 +29,14 @@ pub struct fk_solve_options {
     /// then has a graph for each status, one below the other, with no padding. The statuses may be
     /// in host memory even if `dist` is not.
     pub statuses: fk_array,
+    /// In a batch of different sizes, the vertices of each graph, in host memory. `dist` then has any
+    /// shape with no padding, and holds the n x n elements of one graph after another.
+    pub sizes: *const usize,
+    /// An fk_method, which only a single graph can be forced to.
+    pub method: i32,
+    /// Nonzero to give up the promise that a failure leaves host memory as it was. The solve then
+    /// keeps no copy of it.
+    pub overwrite_on_error: i32,
 }
 
 // SAFETY: it holds integers, pointers and an optional function.
@@ -61,7 +70,12 @@ pub unsafe extern "C" fn fk_floyd_warshall(
 #[derive(Clone, Copy)]
 pub(crate) enum Graphs {
     One,
-    Batch { count: usize, n: usize },
+    Batch {
+        count: usize,
+        n: usize,
+    },
+    /// The sizes are aligned, and live as long as the arrays.
+    Ragged(*const [usize]),
 }
 
 impl Graphs {
@@ -69,6 +83,7 @@ impl Graphs {
         match self {
             Self::One => 1,
             Self::Batch { count, .. } => count,
+            Self::Ragged(sizes) => sizes.len(),
         }
     }
 }
@@ -79,6 +94,8 @@ pub(crate) struct Solve<T> {
     graphs: Graphs,
     predecessors: Option<Array<i32>>,
     statuses: Option<Array<i32>>,
+    method: Method,
+    may_overwrite: bool,
 }
 
 impl<T: Weight> Solve<T> {
@@ -102,22 +119,36 @@ impl<T: Weight> Solve<T> {
             }?;
             predecessors.iter().try_for_each(|other| statuses.check_apart_from(other))?;
         }
-        Ok(Self { dist, graphs, predecessors, statuses })
+        Ok(Self {
+            dist,
+            graphs,
+            predecessors,
+            statuses,
+            method: Method::Auto,
+            may_overwrite: false,
+        })
     }
 
     fn described(dist: Array<T>, options: &fk_solve_options) -> Result<Self> {
         let predecessors = optional("predecessors", options.predecessors)?;
-        let Some(statuses) = optional("statuses", options.statuses)? else {
-            return Self::new(dist, Graphs::One, predecessors, None);
+        let (statuses, n) = (optional("statuses", options.statuses)?, dist.cols);
+        let graphs = match (statuses.map(|statuses| statuses.len()), options.sizes.is_null()) {
+            (None, true) => Graphs::One,
+            (None, false) => return Err(Outcome::invalid("sizes: a batch needs `statuses` too")),
+            (Some(count), true) if cells(count, n)? == dist.len() => Graphs::Batch { count, n },
+            (Some(count), true) => {
+                return Err(Outcome::invalid(format!(
+                    "dist: {count} statuses need {count} x {n} rows of {n}, but there are {}",
+                    dist.rows
+                )));
+            }
+            (Some(count), false) => {
+                check_pointer("sizes", options.sizes)?;
+                Graphs::Ragged(std::ptr::slice_from_raw_parts(options.sizes, count))
+            }
         };
-        let (count, n) = (statuses.len(), dist.cols);
-        if cells(count, n)? != dist.len() {
-            return Err(Outcome::invalid(format!(
-                "dist: {count} statuses need {count} x {n} rows of {n}, but there are {}",
-                dist.rows
-            )));
-        }
-        Self::new(dist, Graphs::Batch { count, n }, predecessors, Some(statuses))
+        let (method, may_overwrite) = (method_of(options.method)?, options.overwrite_on_error != 0);
+        Ok(Self { method, may_overwrite, ..Self::new(dist, graphs, predecessors, statuses)? })
     }
 
     /// # Safety
@@ -143,7 +174,8 @@ impl<T: Weight> Solve<T> {
     ///
     /// Each array is live host memory.
     unsafe fn run_on_host(self, context: &Context, progress: Option<Progress>) -> Result<Outcome> {
-        let mut options = PathOptions::new();
+        let mut options =
+            PathOptions::new().method(self.method).overwrite_on_error(self.may_overwrite);
         if let Some(progress) = progress {
             options = options.progress(progress.closure());
         }
@@ -152,10 +184,17 @@ impl<T: Weight> Solve<T> {
             if let Some(predecessors) = self.predecessors {
                 options = options.predecessors(predecessors.slice_mut());
             }
-            let Graphs::Batch { count, n } = self.graphs else {
-                return Ok(context.floyd_warshall_with(self.dist.output()?, options)?.into());
-            };
-            let batch = context.floyd_warshall_batch(count, n, self.dist.slice_mut(), options)?;
+            let batch = match self.graphs {
+                Graphs::One => {
+                    return Ok(context.floyd_warshall_with(self.dist.output()?, options)?.into());
+                }
+                Graphs::Batch { count, n } => {
+                    context.floyd_warshall_batch(count, n, self.dist.slice_mut(), options)
+                }
+                Graphs::Ragged(sizes) => {
+                    context.floyd_warshall_ragged(&*sizes, self.dist.slice_mut(), options)
+                }
+            }?;
             if let Some(statuses) = self.statuses {
                 list_statuses(&batch, statuses.slice_mut());
             }
@@ -167,7 +206,7 @@ impl<T: Weight> Solve<T> {
     ///
     /// Each array is live.
     unsafe fn run_on_device(self, gpu: &Gpu, progress: Option<Progress>) -> Result<Outcome> {
-        let mut options = cuda::PathOptions::new();
+        let mut options = cuda::PathOptions::new().method(self.method);
         if let Some(progress) = progress {
             options = options.progress(progress.closure());
         }
@@ -177,15 +216,21 @@ impl<T: Weight> Solve<T> {
             if let Some(predecessors) = self.predecessors {
                 options = options.predecessors(gpu.output(predecessors)?);
             }
-            let Graphs::Batch { count, n } = self.graphs else {
-                return Ok(gpu.stream.floyd_warshall_with(dist, options).map(ran_on_gpu)?);
-            };
             // Whatever can fail for the statuses does so before the distances change.
             let mut staged = None;
             if let Some(statuses) = self.statuses.filter(|statuses| statuses.is_on_device) {
-                staged = Some((gpu.output(statuses)?, try_filled("statuses", count, 0)?));
+                staged =
+                    Some((gpu.output(statuses)?, try_filled("statuses", self.graphs.count(), 0)?));
             }
-            let batch = gpu.stream.floyd_warshall_batch(count, n, dist, options)?;
+            let batch = match self.graphs {
+                Graphs::One => {
+                    return Ok(gpu.stream.floyd_warshall_with(dist, options).map(ran_on_gpu)?);
+                }
+                Graphs::Batch { count, n } => {
+                    gpu.stream.floyd_warshall_batch(count, n, dist, options)
+                }
+                Graphs::Ragged(sizes) => gpu.stream.floyd_warshall_ragged(&*sizes, dist, options),
+            }?;
             if let Some((statuses, mut listed)) = staged {
                 list_statuses(&batch, &mut listed);
                 gpu.stream.upload(listed.as_slice(), statuses)?;

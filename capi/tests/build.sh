@@ -51,6 +51,8 @@ cp -r "$root"/examples/{c,fortran,go,cpp-mpi} .
 make --silent --always-make -C c CC="cc -Werror"
 make --silent --always-make -C fortran FC="gfortran -Werror" LDFLAGS=-static-libgfortran
 cmake_build cpp-mpi cmake -DCMAKE_CXX_COMPILER=mpicxx -DCMAKE_CXX_FLAGS="${strict[*]}"
+mpicxx -std=c++17 "${strict[@]}" -DOMPI_SKIP_MPICXX -Icpp-mpi -o "$programs/rank_context" \
+    "$tests/rank_context.cpp" cpp-mpi/rank_context.cpp "${shared[@]}"
 
 # Go caches what pkg-config said for as long as a module's path stays the same. This one is new.
 cp -r "$(pkg-config --variable=go_module ferrokern)" module
@@ -59,5 +61,5 @@ go mod edit -replace ferrokern="$work/module" go/go.mod
 (cd module && go vet && go test -c -o "$programs/binding-go")
 (cd go && go vet && go build -buildvcs=false -o "$programs/service" && go test -c -o "$programs/service-test")
 
-cp tests/{binding,network,optional}-fortran c/frames{,-static} fortran/deliveries cmake/transit cpp-mpi/data/* "$programs"
+cp tests/{binding,network,optional}-fortran c/frames{,-static} fortran/deliveries cmake/{transit,skim} cpp-mpi/data/* "$programs"
 cp "$tests"/{checks.sh,ask_service.py,frameworks.py} "$programs"

@@ -65,6 +65,46 @@ static void batch(void) {
     INVALID(fk_floyd_warshall(NULL, &dist, &options, &error), "1 statuses need 1 x 2 rows");
 }
 
+static void ragged_batch(void) {
+    int32_t weights[] = {0, 1, 9, 9, 0, 1, 1, 9, 0, /* and */ -1, /* and */ 0, 5, 7, 0};
+    const int32_t solved[] = {0, 1, 2, 2, 0, 1, 1, 2, 0}, trees[] = {-1, 0, 1, 2, -1, 1, 2, 0, -1};
+    int32_t listed[3] = {-1, -1, -1}, before[14] = {0};
+    const int32_t statuses[] = {FK_OK, FK_NEGATIVE_CYCLE, FK_OK};
+    size_t sizes[] = {3, 1, 2};
+    const fk_array dist = placed(weights, FK_I32, 1, 14);
+    fk_solve_options options = {.size = sizeof options, .sizes = sizes, .overwrite_on_error = 1};
+    INVALID(fk_floyd_warshall(NULL, &dist, &options, &error), "needs `statuses`");
+    options.statuses = placed(listed, FK_I32, 1, 3);
+    options.predecessors = placed(before, FK_I32, 1, 14);
+    FAILS(fk_floyd_warshall(NULL, &dist, &options, &error), FK_NEGATIVE_CYCLE, "graph 1");
+    CHECK(HOLDS(options.statuses, statuses) && HOLDS(dist, solved) && HOLDS(options.predecessors, trees));
+    sizes[1] = 2;
+    INVALID(fk_floyd_warshall(NULL, &dist, &options, &error), "need 17 elements");
+}
+
+static void forced_method(void) {
+    float weights[] = {0, 4, 9, INFINITY, 0, 3, INFINITY, INFINITY, 0};
+    const float first_row[] = {0, 4, 7};
+    const fk_array dist = placed(weights, FK_F32, 3, 3);
+    fk_solve_options options = {.size = sizeof options, .method = 99};
+    INVALID(fk_floyd_warshall(NULL, &dist, &options, &error), "FK_METHOD_");
+    options.method = FK_METHOD_BREADTH_FIRST;
+    INVALID(fk_floyd_warshall(NULL, &dist, &options, &error), "one weight");
+    options.method = FK_METHOD_ELIMINATION;
+    OK(fk_floyd_warshall(NULL, &dist, &options, &error));
+    CHECK(HOLDS(dist, first_row));
+}
+
+static void limit_of_device_memory(void) {
+    float one = 5;
+    const fk_array dist = on_host(&one, FK_F32, 1, 1);
+    const fk_context_options options = {.size = sizeof options, .device_memory_limit = 100};
+    fk_context *context;
+    OK(fk_context_create_with(FK_BACKEND_CUDA, 0, &options, &context, &error));
+    FAILS(fk_floyd_warshall(context, &dist, NULL, &error), FK_OUT_OF_MEMORY, "limit of 100");
+    fk_context_destroy(context);
+}
+
 static void weighted_mean(void) {
     float cells[2][3] = {{1, INFINITY, 4}, {2, 8, NAN}};
     int32_t trips[] = {1, 5, 2};
@@ -125,6 +165,9 @@ static void operations(void) {
     product();
     solve();
     batch();
+    ragged_batch();
+    forced_method();
+    if (memory == FK_DEVICE) limit_of_device_memory();
     weighted_mean();
 }
 

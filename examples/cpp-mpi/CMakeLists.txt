@@ -10,6 +10,12 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED)
 find_package(ferrokern 0.1 REQUIRED)
 
-add_executable(transit main.cpp city.cpp route_file.cpp routes.cpp scorer.cpp settings.cpp table.cpp text.cpp)
-target_compile_features(transit PRIVATE cxx_std_17)
-target_link_libraries(transit PRIVATE ferrokern::static MPI::MPI_CXX)
+add_library(common STATIC city.cpp rank_context.cpp table.cpp text.cpp)
+target_compile_features(common PUBLIC cxx_std_17)
+target_link_libraries(common PUBLIC ferrokern::static MPI::MPI_CXX)
+
+add_executable(transit main.cpp route_file.cpp routes.cpp scorer.cpp settings.cpp)
+target_link_libraries(transit PRIVATE common)
+
+add_executable(skim skim.cpp)
+target_link_libraries(skim PRIVATE common)

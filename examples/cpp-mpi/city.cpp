@@ -21,7 +21,7 @@ static std::vector<int> networks(const City &city) {
     return labels;
 }
 
-City read_city(const std::string &links_path, const std::string &demand_path) {
+City read_links(const std::string &path) {
     City city;
     std::map<std::string, int> stops;
     const auto add_stop = [&](const std::string &name) {
@@ -32,7 +32,7 @@ City read_city(const std::string &links_path, const std::string &demand_path) {
         }
         return stop->second;
     };
-    for (const Entry &link : read_table(links_path, "travel_time")) {
+    for (const Entry &link : read_table(path, "travel_time")) {
         if (link.from == link.to) continue;
         const int from = add_stop(link.from), to = add_stop(link.to);
         const auto minutes = static_cast<float>(link.value);
@@ -42,7 +42,14 @@ City read_city(const std::string &links_path, const std::string &demand_path) {
     for (int from = 0; from < static_cast<int>(city.links.size()); from++) {
         for (const auto &[to, minutes] : city.links[from]) city.links[to].emplace(from, minutes);
     }
+    if (city.links.empty()) throw std::runtime_error(path + " has no links");
+    return city;
+}
 
+City read_city(const std::string &links_path, const std::string &demand_path) {
+    City city = read_links(links_path);
+    std::map<std::string, int> stops;
+    for (const std::string &name : city.names) stops.emplace(name, static_cast<int>(stops.size()));
     const std::vector<int> network = networks(city);
     for (const Entry &wish : read_table(demand_path, "demand")) {
         if (wish.value == 0 || wish.from == wish.to) continue;

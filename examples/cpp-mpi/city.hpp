@@ -17,7 +17,9 @@ struct City {
     std::vector<Demand> demand;
 };
 
-// A link that is listed in one direction takes as long in the other.
+// A city with no demand. A link that is listed in one direction takes as long in the other.
+City read_links(const std::string &path);
+
 City read_city(const std::string &links_path, const std::string &demand_path);
 
 // A grid of streets with random travel times and demand. It is the same for the same seed.

@@ -1,6 +1,7 @@
 // Searches for the bus routes that give a city the shortest mean travel time, or scores given ones.
 // Each MPI rank evolves a population of route sets, and the ranks share their best one every few
 // generations.
+#include "rank_context.hpp"
 #include "route_file.hpp"
 #include "scorer.hpp"
 #include "settings.hpp"
@@ -67,9 +68,9 @@ void print_score(const Scorer &scorer, const RouteSet &set, const Score &score, 
                 100 * one, 100 * more);
 }
 
-void search_and_print(const City &city, const Settings &settings, int rank, int ranks) {
+void search_and_print(const ferrokern::Context &context, const City &city, const Settings &settings, int rank, int ranks) {
     Planner planner(city, settings.routes, settings.stops, settings.seed * ranks + rank);
-    Scorer scorer(city, settings.population);
+    Scorer scorer(context, city, settings.population);
     const double start = MPI_Wtime();
     const Candidate best = search(planner, scorer, settings, ranks);
     if (rank != 0) return;
@@ -86,8 +87,8 @@ void search_and_print(const City &city, const Settings &settings, int rank, int 
 }
 
 // Published scores have four decimals.
-void score_and_print(const City &city, const RouteFile &file) {
-    Scorer scorer(city, file.sets.size());
+void score_and_print(const ferrokern::Context &context, const City &city, const RouteFile &file) {
+    Scorer scorer(context, city, file.sets.size());
     const std::vector<Score> scores = scorer.score(file.sets);
     for (std::size_t set = 0; set < scores.size(); set++) {
         if (set > 0) std::puts("");
@@ -109,11 +110,12 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     try {
+        const ferrokern::Context context = context_for_rank(MPI_COMM_WORLD);
         const Settings settings = parse_settings(argc, argv);
         const City city = settings.files.empty() ? make_city(settings.seed)
                                                  : read_city(settings.files[0], settings.files[1]);
-        if (!settings.score) search_and_print(city, settings, rank, ranks);
-        else if (rank == 0) score_and_print(city, read_routes(*settings.score, city));
+        if (!settings.score) search_and_print(context, city, settings, rank, ranks);
+        else if (rank == 0) score_and_print(context, city, read_routes(*settings.score, city));
     } catch (const std::exception &error) {
         std::fprintf(stderr, "transit: %s\n", error.what());
         // The other ranks may be waiting for this one.

@@ -24,9 +24,9 @@ void solve_and_average(const Runner &runner, std::size_t count, std::size_t stop
 
 }  // namespace
 
-Scorer::Scorer(const City &city, std::size_t sets)
+Scorer::Scorer(const fk::Context &context, const City &city, std::size_t sets)
     : stops_(city.names.size()), cells_(stops_ * stops_),
-      batch_(std::clamp<std::size_t>(max_batch_cells / cells_, 1, sets)), link_minutes_(cells_),
+      batch_(std::clamp<std::size_t>(max_batch_cells / cells_, 1, sets)), context_(context), link_minutes_(cells_),
       demand_(cells_), graphs_(batch_ * cells_), means_(batch_), served_(batch_) {
     for (std::size_t from = 0; from < stops_; from++) {
         for (const auto &[to, minutes] : city.links[from]) link_minutes_[from * stops_ + to] = minutes;
@@ -40,7 +40,7 @@ Scorer::Scorer(const City &city, std::size_t sets)
         if (backend != FK_BACKEND_CPU) open_device();
     } catch (const fk::Error &) {
         if (backend == FK_BACKEND_CUDA) throw;
-        context_ = fk::Context(FK_BACKEND_CPU);
+        context_ = fk::Context(FK_BACKEND_CPU, FK_DEFAULT_DEVICE, context.settings().threads);
     }
 }
 

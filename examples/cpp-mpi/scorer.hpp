@@ -28,8 +28,8 @@ class Scorer {
 public:
     static constexpr float change_minutes = 5;
 
-    // It scores up to `sets` route sets in one batch, on the GPU if there is one.
-    Scorer(const City &city, std::size_t sets);
+    // It scores up to `sets` route sets in one batch, on the context's GPU if there is one.
+    Scorer(const ferrokern::Context &context, const City &city, std::size_t sets);
 
     std::vector<Score> score(const std::vector<RouteSet> &sets);
 

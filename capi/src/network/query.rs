@@ -66,9 +66,7 @@ impl Asked {
             if !query.limit.is_null() {
                 check_pointer("limit", query.limit)?;
             }
-            let method = method_of(query.method).ok_or_else(|| {
-                Outcome::invalid(format!("method is {}: use an FK_METHOD_ constant", query.method))
-            })?;
+            let method = method_of(query.method)?;
             Ok(Self {
                 stream: query.stream,
                 is_transposed: query.transposed != 0,
