@@ -17,11 +17,15 @@ def add(a: Array, b: Array, out: Array | None = None) -> Array:
     array([11., 22.])
     """
     # Adding 100 kB takes as long as the general checks would.
-    if type(a) is np.ndarray is type(b) and a.shape == b.shape:
-        sums = np.empty_like(a) if out is None else out
-        is_plain = out is None or (type(out) is np.ndarray and out.shape == a.shape)
-        if is_plain and _native.add(host_site(), a, b, sums):
+    if out is None:
+        if (sums := _native.sums(host_site(), a, b)) is not None:
             return sums
+    elif (
+        type(a) is type(b) is type(out) is np.ndarray
+        and a.shape == b.shape == out.shape
+        and _native.add(host_site(), a, b, out)
+    ):
+        return out
 
     with place_of(out, a, b) as place:
         a, b = place.take(a, "a"), place.take(b, "b")

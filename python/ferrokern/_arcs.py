@@ -3,6 +3,7 @@
 import copy
 import operator
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ._arrays import (
     as_weights,
     no_edge,
     on_host,
+    unchecked_vertices,
     vertex_list,
 )
 from ._errors import InvalidInputError
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
 
 Vertices = Any
 """The numbers of vertices, or in a network from a file their names, in a list or an array."""
+Lists = tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[Any]]
+"""The tails, heads and weights of arcs."""
 
 _MOST_VERTICES = 2**31 - 1
 _NO_VERTICES = np.empty(0, np.uint32)
@@ -97,35 +101,56 @@ class Arcs:
         bound = _MOST_VERTICES if count is None else operator.index(count)
         if not 0 <= bound <= _MOST_VERTICES:
             raise InvalidInputError(f"a network has 0 to {_MOST_VERTICES} vertices, not {count}")
-        self._ends = vertex_list(tails, "tails", bound), vertex_list(heads, "heads", bound)
-        if len(self._ends[1]) != self.arcs:
+        ends = _ends(tails, "tails", bound), _ends(heads, "heads", bound)
+        self._arcs = len(ends[0])
+        if len(ends[1]) != self._arcs:
             raise InvalidInputError(
-                f"there are {self.arcs} tails and {len(self._ends[1])} heads: pass as many of each"
+                f"there are {self._arcs} tails and {len(ends[1])} heads: pass as many of each"
             )
-        if count is None:
-            bound = 1 + max(int(ends.max()) for ends in self._ends) if self.arcs else 0
         self._count, self._directed, self.values = bound, bool(directed), {}
-        given = np.ones(self.arcs) if weights is None else self._per_arc(weights, "weights")
-        self._weights = np.array(as_weights(Host(), given, "weights"))
+        if count is None:
+            self._count = 1 + max(int(each.max()) for each in ends) if self._arcs else 0
+        given = np.ones(self._arcs) if weights is None else self._checked_weights(weights)
         self._no_through = _NO_VERTICES if no_through is None else self._listed(no_through)
-        self._build()
+        try:
+            self._build((*ends, given))
+        except InvalidInputError as error:
+            raise diagnosis(error, {"tails": tails, "heads": heads}, bound) from None
 
-    def _build(self) -> None:
-        tails, heads = self._ends
+    def _checked_weights(self, weights: Array) -> NDArray[Any]:
+        host = Host()
+        return host.dense(as_weights(host, self._per_arc(weights, "weights"), "weights"))
+
+    def _build(self, lists: Lists) -> None:
+        tails, heads, weights = lists
         if not self._directed:
             tails, heads = np.concatenate([tails, heads]), np.concatenate([heads, tails])
+        self._dtype = weights.dtype
         self._native = _native.Network.from_arcs(
-            self._count, tails, heads, self._both_ways(self._weights)
+            self._count, tails, heads, self._both_ways(weights)
         )
         if len(self._no_through):
             self._native = self._native.with_no_through(self._no_through)
 
+    def _copy_lists(self) -> Lists:
+        tails, heads = np.empty(self._arcs, np.uint32), np.empty(self._arcs, np.uint32)
+        weights = np.empty(self._arcs)
+        self._native.copy_arcs(tails, heads, weights)
+        np.minimum(weights, no_edge(self._dtype), out=weights)
+        return tails, heads, weights.astype(self._dtype, copy=False)
+
+    @cached_property
+    def _lists(self) -> Lists:
+        """Made only when asked for: a copy takes a fifth of the time of a search."""
+        return self._copy_lists()
+
     def __getstate__(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "_native"}
+        kept = {key: it for key, it in vars(self).items() if key not in ("_native", "_lists")}
+        return kept | {"_lists": self._copy_lists()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._build()
+        self._build(vars(self).pop("_lists"))
 
     def __copy__(self) -> "Self":
         twin = type(self).__new__(type(self))
@@ -143,27 +168,27 @@ class Arcs:
     @property
     def arcs(self) -> int:
         """The number of arcs, as they were given."""
-        return len(self._ends[0])
+        return self._arcs
 
     @property
     def dtype(self) -> np.dtype[Any]:
         """The type of its weights and distances: `float64`, `float32` or `int32`."""
-        return self._weights.dtype
+        return self._dtype
 
     @property
     def tails(self) -> NDArray[np.uint32]:
         """The vertex that each arc leaves."""
-        return _read_only(self._ends[0])
+        return _read_only(self._lists[0])
 
     @property
     def heads(self) -> NDArray[np.uint32]:
         """The vertex that each arc enters."""
-        return _read_only(self._ends[1])
+        return _read_only(self._lists[1])
 
     @property
     def weights(self) -> NDArray[Any]:
         """The weight of each arc."""
-        return _read_only(self._weights)
+        return _read_only(self._lists[2])
 
     @property
     def no_through(self) -> NDArray[np.uint32]:
@@ -189,12 +214,12 @@ class Arcs:
         >>> Network.from_arcs([0, 1], [1, 2]).with_weights([5.0, np.inf]).distances([0])
         array([[ 0.,  5., inf]])
         """
-        twin = copy.copy(self)
-        twin._weights = np.array(as_weights(Host(), self._per_arc(weights, "weights"), "weights"))
-        if twin.dtype == self.dtype:
-            twin._native = self._native.with_weights(self._both_ways(twin._weights))
+        twin, given = copy.copy(self), self._checked_weights(weights)
+        vars(twin).pop("_lists", None)
+        if given.dtype == self._dtype:
+            twin._native = self._native.with_weights(self._both_ways(given))
         else:
-            twin._build()
+            twin._build((*self._copy_lists()[:2], given))
         return twin
 
     def with_no_through(self, vertices: Vertices) -> "Self":
@@ -239,6 +264,22 @@ class Arcs:
             column = self.values[values] if isinstance(values, str) else values
             columns.append(self._per_arc(column, "an item of along").astype(np.float64))
         return [self._both_ways(column) for column in columns]
+
+
+def _ends(value: Array, name: str, count: int) -> NDArray[np.uint32]:
+    ends = unchecked_vertices(value)
+    return vertex_list(value, name, count) if ends is None else ends
+
+
+def diagnosis(error: InvalidInputError, lists: dict[str, Any], count: int) -> InvalidInputError:
+    """The error that names a vertex out of range, if one of the unchecked lists has any."""
+    try:
+        for name, value in lists.items():
+            if unchecked_vertices(value) is not None:
+                vertex_list(value, name, count)
+    except InvalidInputError as cause:
+        return cause
+    return error
 
 
 def _first(items: Any) -> object:

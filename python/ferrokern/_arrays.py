@@ -18,6 +18,7 @@ Place: TypeAlias = Host | Device
 
 WEIGHT_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.int32))
 LARGEST_EXACT = 2**53
+_VERTEX_TYPES = (np.dtype(np.uint32), np.dtype(np.int32))
 
 
 def place_of(*arrays: object) -> Place:
@@ -61,6 +62,15 @@ def checked_output(place: Place, out: Array, shape: Shape, dtype: np.dtype[Any])
     if place.dtype(array) != dtype:
         raise TypeError(f"out holds {place.dtype(array)}: pass an array of {dtype}")
     return array
+
+
+def unchecked_vertices(value: object) -> NDArray[np.uint32] | None:
+    """The list itself, if the native module can take it. That refuses a vertex out of range."""
+    if type(value) is np.ndarray and value.ndim == 1 and value.dtype in _VERTEX_TYPES:
+        flags = value.flags
+        if flags.c_contiguous and flags.aligned:
+            return value.view(np.uint32)
+    return None
 
 
 def vertex_list(value: object, name: str, count: int) -> NDArray[np.uint32]:

@@ -186,6 +186,12 @@ class Device:
         _native.copy(self.site, self.matrix(array), self.fresh(copy))
         return copy
 
+    def joined(self, arrays: list[Any]) -> Any:
+        flat = self._framework.concatenated([array.reshape((-1,)) for array in arrays])
+        # JAX gives back a lone part itself.
+        is_alone = sum(0 not in array.shape for array in arrays) == 1
+        return self.duplicate(flat) if is_alone else flat
+
     def deliver(self, result: Any, out: Any = None) -> Any:
         if out is None:
             self._settle()

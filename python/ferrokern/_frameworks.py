@@ -34,6 +34,9 @@ class Framework:
         """The array with no gaps, in row-major order."""
         return self.xp.asarray(array, copy=True)
 
+    def concatenated(self, arrays: list[Any]) -> Any:
+        return self.xp.concat(arrays)
+
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array)
 
@@ -75,6 +78,9 @@ class CuPy(Framework):
 
     def packed(self, array: Any) -> Any:
         return self.xp.ascontiguousarray(array)
+
+    def concatenated(self, arrays: list[Any]) -> Any:
+        return self.xp.concatenate(arrays)
 
     def to_host(self, array: Any) -> NDArray[Any]:
         return np.asarray(array.get())

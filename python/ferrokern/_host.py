@@ -94,6 +94,10 @@ class Host:
     def duplicate(self, array: NDArray[Any]) -> NDArray[Any]:
         return array.copy(order="K" if array.ndim == 2 else "C")
 
+    def joined(self, arrays: list[NDArray[Any]]) -> NDArray[Any]:
+        """A new flat array with the rows of each in turn."""
+        return np.concatenate([array.ravel() for array in arrays])
+
     def deliver(self, result: NDArray[Any], out: Any = None) -> Any:
         """What the call returns: `out` with the result in it, if there is an `out`."""
         if out is None:

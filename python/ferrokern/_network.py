@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arcs import Arcs, Vertices
+from ._arcs import Arcs, Vertices, diagnosis
 from ._arrays import (
     Array,
     Progress,
     checked_output,
     on_host,
     place_of,
+    unchecked_vertices,
 )
 from ._errors import InvalidInputError
 from ._host import Host
@@ -229,7 +230,14 @@ class Network(Arcs):
         method: str,
         progress: Progress,
     ) -> tuple[_native.Query, tuple[int, int]]:
-        starts = None if sources is None else self._listed(sources, "sources")
-        ends = None if targets is None else self._listed(targets, "targets")
-        rows, cols = (self._count if listed is None else len(listed) for listed in (starts, ends))
-        return _native.Query(self._native, starts, ends, limit, method, progress), (rows, cols)
+        starts, ends = self._side(sources, "sources"), self._side(targets, "targets")
+        try:
+            query = _native.Query(self._native, starts, ends, limit, method, progress)
+        except InvalidInputError as error:
+            raise diagnosis(error, {"sources": sources, "targets": targets}, self._count) from None
+        rows = self._count if starts is None else len(starts)
+        return query, (rows, self._count if ends is None else len(ends))
+
+    def _side(self, vertices: Vertices | None, name: str) -> NDArray[np.uint32] | None:
+        plain = unchecked_vertices(vertices)
+        return self._listed(vertices, name) if plain is None and vertices is not None else plain

@@ -4,13 +4,16 @@ import operator
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import Array, Place, Progress, as_weights, checked_output, on_host, place_of
 from ._errors import Error, InvalidInputError
+from ._host import Host, Shape
 
 # Fewer relaxations end within a second. Watching for Ctrl-C would only slow them down.
 _WATCHED_ON_HOST = 10**9
@@ -77,20 +80,26 @@ class _Solver:
             raise InvalidInputError(f"{name} has the shape {shape}: pass {wanted}")
         return array
 
-    def solve(self, cells: Any, shape: tuple[int, ...], progress: Progress) -> tuple[Any, Failures]:
-        """Solves in place, and returns the predecessors."""
-        place, n = self.place, shape[-1]
+    def solve(self, cells: Any, shape: Shape, *, is_copy: bool) -> tuple[Any, Failures]:
+        """Solves in place, and returns the predecessors. An error leaves a copy in any state."""
+        n = shape[-1]
         batch = (shape[0], n) if len(shape) == 3 else None
+        work = (batch[0] if batch else 1) * _work(n)
+        return self._solve(cells, shape, batch, is_copy, work, self.progress)
+
+    def _solve(
+        self, cells: Any, shape: Shape, batch: Any, is_copy: bool, work: int, progress: Progress
+    ) -> tuple[Any, Failures]:
+        place = self.place
         trees = place.empty(shape, np.int32) if self.wants_trees else None
-        # A cell costs about 30 relaxations to survey and to copy.
-        work = (batch[0] if batch else 1) * n * n * (n + 30) * (3 if self.wants_trees else 1)
+        work *= 3 if self.wants_trees else 1
         is_long = work > (_WATCHED_ON_DEVICE if place.is_device else _WATCHED_ON_HOST)
         failures = _native.floyd_warshall(
             place.site,
             cells,
             batch,
             None if trees is None else place.fresh(trees),
-            self.method,
+            (self.method, is_copy),
             (is_long or progress is not None, progress),
         )
         return trees, dict(failures)
@@ -102,33 +111,47 @@ class _Solver:
             given = checked_output(place, out, shape, place.dtype(matrix))
             cells = place.target(given) if place.is_same(given, matrix) else None
             if cells is not None:
-                return out, *self.solve(cells, shape, self.progress)
+                return out, *self.solve(cells, shape, is_copy=False)
         distances = place.duplicate(matrix)
-        trees, failures = self.solve(place.fresh(distances), shape, self.progress)
+        # What a batch delivers to `out` includes the graphs that failed.
+        is_copy = out is None or len(shape) == 2
+        trees, failures = self.solve(place.fresh(distances), shape, is_copy=is_copy)
         return place.deliver(distances, out), trees, failures
 
     def many(self, values: Sequence[Array]) -> tuple[list[Array], list[Array], Failures]:
-        """Solves the graphs of each size and type as one batch."""
+        """Solves the graphs of each type in one call, back to back."""
         place = self.place
         matrices = [self.square(value, f"matrix {i}", 2) for i, value in enumerate(values)]
-        groups: dict[tuple[int, object], list[int]] = defaultdict(list)
+        groups: dict[object, list[int]] = defaultdict(list)
         for index, matrix in enumerate(matrices):
-            groups[matrix.shape[0], place.dtype(matrix)].append(index)
+            groups[place.dtype(matrix)].append(index)
         distances: list[Array] = [None] * len(matrices)
         trees: list[Array] = [None] * len(matrices)
         failures: Failures = {}
-        done, total = 0, sum(len(matrix) ** 3 + 1 for matrix in matrices)
-        for (n, _), members in groups.items():
-            work = len(members) * (n**3 + 1)
-            batch = place.duplicate(place.xp.stack([matrices[index] for index in members]))
-            part = _part(self.progress, done, work, total)
-            found, failed = self.solve(place.fresh(batch), (len(members), n, n), part)
+        done, total = 0, sum(_work(matrix.shape[0]) for matrix in matrices)
+        for members in groups.values():
+            sizes = [matrices[index].shape[0] for index in members]
+            ends, work = list(accumulate(n * n for n in sizes)), sum(map(_work, sizes))
+            cells = place.joined([matrices[index] for index in members])
+            batch, part = np.array(sizes, np.uintp), _part(self.progress, done, work, total)
+            found, failed = self._solve(place.fresh(cells), (ends[-1],), batch, True, work, part)
             failures |= {members[graph]: error for graph, error in failed.items()}
-            for results, stacked in ((distances, place.deliver(batch)), (trees, found)):
-                for index, result in zip(members, () if stacked is None else stacked, strict=False):
-                    results[index] = result
+            for results, flat in ((distances, place.deliver(cells)), (trees, found)):
+                if flat is not None:
+                    for index, n, end in zip(members, sizes, ends, strict=True):
+                        results[index] = flat[end - n * n : end].reshape((n, n))
             done += work
         return distances, trees, failures
+
+
+def solve_copy(cells: NDArray[Any], wants_trees: bool) -> Any:
+    """Solves a square array of the package's own in place, and returns the predecessors."""
+    return _Solver(Host(), wants_trees, "auto", None).solve(cells, cells.shape, is_copy=True)[0]
+
+
+def _work(n: int) -> int:
+    """In relaxations, of which a cell costs about 30 to survey and to copy. It is never 0."""
+    return n * n * (n + 30) + 1
 
 
 def _part(progress: Progress, done: int, work: int, total: int) -> Progress:

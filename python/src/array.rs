@@ -61,6 +61,12 @@ impl<'py> FromPyObject<'_, 'py> for Array {
             let (address, shape, steps, dtype, is_writable, _owner): Span = object.extract()?;
             return Ok(Self { address, dtype, shape, steps, is_on_device: true, is_writable });
         };
+        Ok(Self::of(&array))
+    }
+}
+
+impl Array {
+    pub fn of(array: &Bound<'_, PyUntypedArray>) -> Self {
         let element = array.dtype();
         let kind = if element.is_native_byteorder() == Some(false) { 0 } else { element.kind() };
         let size = element.itemsize();
@@ -76,11 +82,9 @@ impl<'py> FromPyObject<'_, 'py> for Array {
             (fields.data as usize, fields.flags)
         };
         let is_writable = flags & NPY_ARRAY_WRITEABLE != 0;
-        Ok(Self { address, dtype: (kind, size), shape, steps, is_on_device: false, is_writable })
+        Self { address, dtype: (kind, size), shape, steps, is_on_device: false, is_writable }
     }
-}
 
-impl Array {
     pub fn len(self) -> usize {
         self.shape.0 * self.shape.1
     }

@@ -3,7 +3,9 @@
 //! The package converts types, allocates results and keeps outputs apart from inputs. This module
 //! checks again whatever memory safety rests on, apart from that last rule.
 
+mod add;
 mod array;
+mod both_ways;
 mod dlpack;
 mod error;
 mod network;
@@ -25,10 +27,11 @@ fn gpu_count(py: Python<'_>) -> usize {
 mod _native {
     #[pymodule_export]
     use super::{
+        add::{add, sums},
         dlpack::describe_capsule,
         gpu_count,
         network::Network,
-        operations::{add, copy, floyd_warshall, mean, minplus},
+        operations::{copy, floyd_warshall, mean, minplus},
         queries::{Query, route},
         read::{Names, read},
         site::{Site, last_report},

@@ -5,34 +5,8 @@ use crate::error::{Failure, Result};
 use crate::site::{Site, note};
 use crate::watch::Watch;
 use ferrokern::{BatchReport, MeanOptions, Method, Over, PathOptions, Weight, cuda};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-
-/// Returns false, with nothing done, unless the arrays are dense and alike in type and layout.
-#[pyfunction]
-pub fn add(py: Python<'_>, site: &Site, a: Array, b: Array, out: Array) -> Result<bool> {
-    let arrays = [a, b, out];
-    let alike = |it: &Array| it.dtype == a.dtype && it.shape == a.shape;
-    let is_dense =
-        arrays.iter().all(|it| it.is_dense()) || arrays.iter().all(|it| it.transposed().is_dense());
-    let can_add = [u8::DTYPE, i32::DTYPE, i64::DTYPE, f32::DTYPE, f64::DTYPE].contains(&a.dtype);
-    if !(can_add && is_dense && arrays.iter().all(alike)) {
-        return Ok(false);
-    }
-    py.detach(|| {
-        with_type!(a, T in [u8, i32, i64, f32, f64] => {
-            if let Some((gpu, stream)) = &site.gpu()? {
-                stream.add::<T>(a.device(gpu)?, b.device(gpu)?, out.device_mut(gpu)?)?;
-                note(None);
-            } else {
-                let (first, second) = (a.start::<T>(false, false)?, b.start(false, false)?);
-                let sums = out.start(false, true)?;
-                // SAFETY: each is a dense array of that many elements.
-                note(unsafe { site.context.add_raw(a.len(), first, second, sums) }?);
-            }
-            Ok(true)
-        })
-    })
-}
 
 /// Copies within device memory.
 #[pyfunction]
@@ -111,15 +85,32 @@ pub fn minplus(py: Python<'_>, site: &Site, a: Array, b: Array, mut c: Array) ->
     })
 }
 
-struct Solve {
-    cells: Array,
+/// Graphs that lie back to back.
+#[derive(FromPyObject)]
+pub enum Batch<'py> {
     /// The number of graphs and of their vertices.
-    batch: Option<(usize, usize)>,
+    Alike(usize, usize),
+    /// The vertices of each graph.
+    Ragged(PyReadonlyArray1<'py, usize>),
+}
+
+#[derive(Clone, Copy)]
+enum Graphs<'a> {
+    One,
+    Alike(usize, usize),
+    Ragged(&'a [usize]),
+}
+
+struct Solve<'a> {
+    cells: Array,
+    graphs: Graphs<'a>,
+    /// Whether the cells are a copy, which an error may leave in any state.
+    is_copy: bool,
     predecessors: Option<Array>,
     method: Method,
 }
 
-impl Solve {
+impl Solve<'_> {
     fn run<T: Typed + Weight>(
         mut self,
         site: &Site,
@@ -135,43 +126,59 @@ impl Solve {
             }
             let cells = self.cells.device_mut::<T>(gpu)?;
             note(None);
-            return Ok(match self.batch {
-                Some((count, n)) => Some(stream.floyd_warshall_batch(count, n, cells, options)?),
-                None => stream.floyd_warshall_with(cells, options).map(|()| None)?,
+            return Ok(match self.graphs {
+                Graphs::Alike(count, n) => {
+                    Some(stream.floyd_warshall_batch(count, n, cells, options)?)
+                }
+                Graphs::Ragged(sizes) => Some(stream.floyd_warshall_ragged(sizes, cells, options)?),
+                Graphs::One => stream.floyd_warshall_with(cells, options).map(|()| None)?,
             });
         }
-        let mut options = PathOptions::new().method(self.method);
+        let mut options = PathOptions::new().method(self.method).overwrite_on_error(self.is_copy);
         if let Some(predecessors) = &mut self.predecessors {
             options = options.predecessors(predecessors.slice_mut()?);
         }
         if let Some(watch) = watch {
             options = options.progress(|fraction| watch.report(fraction));
         }
-        let Some((count, n)) = self.batch else {
-            note(site.context.floyd_warshall_with::<T>(self.cells.host_mut()?, options)?);
-            return Ok(None);
+        let (context, cells) = (&site.context, &mut self.cells);
+        let batch = match self.graphs {
+            Graphs::One => {
+                note(context.floyd_warshall_with::<T>(cells.host_mut()?, options)?);
+                return Ok(None);
+            }
+            Graphs::Alike(count, n) => {
+                context.floyd_warshall_batch::<T>(count, n, cells.slice_mut()?, options)?
+            }
+            Graphs::Ragged(sizes) => {
+                context.floyd_warshall_ragged::<T>(sizes, cells.slice_mut()?, options)?
+            }
         };
-        let cells = self.cells.slice_mut::<T>()?;
-        let batch = site.context.floyd_warshall_batch(count, n, cells, options)?;
         note(batch.report().clone());
         Ok(Some(batch))
     }
 }
 
 /// Solves in place, and returns the index and the exception of each graph of a batch that failed.
-/// `watching` is whether Ctrl-C can stop it, and the progress callback.
+/// `how` is the method, and whether the cells are a copy. `watching` is whether Ctrl-C can stop it,
+/// and the progress callback.
 #[pyfunction]
-#[pyo3(signature = (site, cells, batch, predecessors, method, watching))]
+#[pyo3(signature = (site, cells, batch, predecessors, how, watching))]
 pub fn floyd_warshall<'py>(
     py: Python<'py>,
     site: &Site,
     cells: Array,
-    batch: Option<(usize, usize)>,
+    batch: Option<Batch<'py>>,
     predecessors: Option<Array>,
-    method: &str,
+    how: (String, bool),
     watching: (bool, Option<Py<PyAny>>),
 ) -> Result<Vec<(usize, Bound<'py, PyAny>)>> {
-    let solve = Solve { cells, batch, predecessors, method: method.parse()? };
+    let graphs = match &batch {
+        None => Graphs::One,
+        Some(Batch::Alike(count, n)) => Graphs::Alike(*count, *n),
+        Some(Batch::Ragged(sizes)) => Graphs::Ragged(sizes.as_slice()?),
+    };
+    let solve = Solve { cells, graphs, is_copy: how.1, predecessors, method: how.0.parse()? };
     let report = py.detach(|| {
         Watch::over(watching.1.as_ref(), |watch| {
             let watch = watching.0.then_some(watch);

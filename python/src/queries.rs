@@ -1,7 +1,7 @@
 //! What can be asked of a network.
 
 use crate::array::Array;
-use crate::error::Result;
+use crate::error::{Failure, Result};
 use crate::network::{Network, Vertices, with_network};
 use crate::site::{Site, note};
 use crate::watch::Watch;
@@ -68,6 +68,11 @@ impl Query {
     ) -> Result<Self> {
         let [sources, targets] = [sources, targets].map(|list| list.map(|list| list.to_vec()));
         let (sources, targets) = (sources.transpose()?, targets.transpose()?);
+        let vertices = with_network!(network.get(), it => it.vertices());
+        let largest = [&sources, &targets].map(|list| list.as_ref()?.iter().copied().max());
+        if largest.into_iter().flatten().any(|vertex| vertex as usize >= vertices) {
+            return Err(Failure::Misuse("a source or a target is no vertex"));
+        }
         Ok(Self { network, sources, targets, limit, method: method.parse()?, progress })
     }
 

@@ -1,7 +1,7 @@
 //! Where a call runs, and the report of the last one.
 
 use crate::error::Result;
-use ferrokern::{Context, Report, cuda};
+use ferrokern::{Backend, Context, Report, cuda};
 use pyo3::prelude::*;
 use std::cell::RefCell;
 
@@ -15,9 +15,15 @@ pub struct Site {
 #[pymethods]
 impl Site {
     #[new]
-    #[pyo3(signature = (backend, device, threads))]
-    fn new(backend: Option<&str>, device: Option<usize>, threads: usize) -> Result<Self> {
-        let mut builder = Context::builder().threads(threads);
+    #[pyo3(signature = (backend, device, threads, device_memory_limit))]
+    fn new(
+        backend: Option<&str>,
+        device: Option<usize>,
+        threads: usize,
+        device_memory_limit: usize,
+    ) -> Result<Self> {
+        let mut builder =
+            Context::builder().threads(threads).device_memory_limit(device_memory_limit);
         if let Some(backend) = backend {
             builder = builder.backend(backend.parse()?);
         }
@@ -31,8 +37,14 @@ impl Site {
         Self { context: self.context.clone(), stream: Some(stream) }
     }
 
-    fn settings(&self) -> (String, usize, usize) {
-        (self.context.backend().to_string(), self.context.device_ordinal(), self.context.threads())
+    fn settings(&self) -> (String, usize, usize, usize) {
+        let it = &self.context;
+        (
+            it.backend().to_string(),
+            it.device_ordinal(),
+            it.threads(),
+            it.device_memory_limit().unwrap_or(0),
+        )
     }
 
     fn synchronize(&self, py: Python<'_>) -> Result<()> {
@@ -41,6 +53,11 @@ impl Site {
 }
 
 impl Site {
+    /// A call on a GPU may wait for its driver or its stream, however small it is.
+    pub fn is_brief_on_small_arrays(&self) -> bool {
+        self.stream.is_none() && self.context.backend() != Backend::Cuda
+    }
+
     pub fn gpu(&self) -> Result<Option<(cuda::Device, cuda::Stream)>> {
         let Some(handle) = self.stream else { return Ok(None) };
         let device = self.context.device()?;

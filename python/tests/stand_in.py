@@ -109,8 +109,8 @@ def astype(array, dtype):
     return asarray(np.asarray(array).astype(dtype))
 
 
-def stack(arrays):
-    return asarray(np.stack([np.asarray(array) for array in arrays]))
+def concat(arrays):
+    return asarray(np.concatenate([np.asarray(array) for array in arrays]))
 
 
 def moveaxis(array, source, destination):

@@ -130,6 +130,40 @@ def test_a_list_keeps_its_order_and_a_bad_graph_spoils_no_other():
     assert ferrokern.floyd_warshall([]) == []
 
 
+def test_a_list_of_one_type_is_one_call(monkeypatch):
+    calls, solve = [], ferrokern._native.floyd_warshall
+    monkeypatch.setattr(
+        ferrokern._native, "floyd_warshall", lambda *it: calls.append(1) or solve(*it)
+    )
+    graphs = [reference.graph(n, seed=n).T for n in (3, 40, 1, 17)] + [np.empty((0, 0))]
+    found, trees = ferrokern.floyd_warshall(graphs, return_predecessors=True)
+    assert len(calls) == 1
+    assert found[4].shape == (0, 0)
+    for graph, lengths, tree in zip(graphs[:4], found, trees, strict=False):
+        assert_array_equal(lengths, reference.distances(graph))
+        reference.check_trees(graph, lengths, tree, range(len(graph)), -1)
+
+
+@pytest.mark.parametrize("lay", [np.copy, np.asfortranarray])
+def test_a_failure_in_place_leaves_the_input(lay):
+    weights = np.ones((70, 70))
+    weights[68, 69] = -2
+    cells, batch = lay(weights), lay(np.stack([weights, weights]))
+    for given in (cells, batch):
+        with pytest.raises(ferrokern.NegativeCycleError):
+            ferrokern.floyd_warshall(given, out=given)
+        assert (given == weights).all()
+
+
+def test_the_limit_of_device_memory_is_kept_with_the_other_settings():
+    before = ferrokern.configure()
+    try:
+        ferrokern.configure(device_memory_limit=2**30)
+        assert ferrokern.configure(threads=1).device_memory_limit == 2**30
+    finally:
+        assert ferrokern.configure(**before._asdict()) == before
+
+
 def test_an_error_names_its_cell_and_leaves_out_alone():
     weights, out = np.int32([[0, 2**30, 2**31 - 1]] * 3), np.ones((3, 3), np.int32)
     weights[1] = [2**31 - 1, 0, 2**30]

@@ -132,3 +132,11 @@ def test_errors():
             ours.dijkstra(np.ones((2, 2)), **keywords)
     with pytest.raises(ValueError, match=r"\(N, N\)"):
         ours.dijkstra(np.ones((2, 3)))
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_damaged_sparse_matrix_is_refused(directed):
+    graph = scipy.sparse.csr_array(np.ones((2, 2)))
+    graph.indices[1] = 7
+    with pytest.raises(ferrokern.InvalidInputError, match=r"out of range|vertex 7"):
+        ours.dijkstra(graph, directed)

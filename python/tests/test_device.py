@@ -88,6 +88,10 @@ class Cases:
         found = ferrokern.floyd_warshall([self.put(graph) for graph in graphs])
         for graph, result in zip(graphs, found, strict=True):
             assert_array_equal(self.get(result), reference.distances(graph))
+        alone = self.put(graphs[1])
+        (lengths,), (trees,) = ferrokern.floyd_warshall([alone], return_predecessors=True)
+        reference.check_trees(graphs[1], self.get(lengths), self.get(trees), range(9), -1)
+        assert_array_equal(self.get(alone), graphs[1])
         batch = self.get(ferrokern.floyd_warshall(self.put(np.stack(graphs[::2]))))
         assert_array_equal(batch[1], reference.distances(graphs[2]))
 

@@ -133,3 +133,40 @@ def test_errors_carry_their_place():
 def test_a_wrong_argument_is_told_what_to_pass(call, kind, message):
     with pytest.raises(kind, match=message):
         call(Network.from_arcs([0], [1]))
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int32])
+def test_the_arcs_come_back_as_they_were_given(directed, dtype):
+    tails, heads = (
+        np.array([0, 1, 2, 2, 1] * 120, np.int32),
+        np.array([1, 2, 2, 0, 1] * 120, np.int32),
+    )
+    weights = np.arange(600).astype(dtype)
+    weights[[3, 7]] = 2**31 - 1 if dtype == np.int32 else np.inf
+    given = [each.copy() for each in (tails, heads, weights)]
+    network = ferrokern.Network.from_arcs(*given, directed=directed, no_through=[2])
+    for each in given:
+        each[:] = 0
+    reverse, wide = weights[::-1], np.arange(600.0)
+    for found, expected in [
+        (pickle.loads(pickle.dumps(network)), weights),
+        (network, weights),
+        (network.with_weights(reverse), reverse),
+        (network.with_weights(wide).with_no_through([1]), wide),
+    ]:
+        assert_array_equal(found.tails, tails)
+        assert_array_equal(found.heads, heads)
+        assert_array_equal(found.weights, expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+@pytest.mark.parametrize(("vertex", "count"), [(-1, None), (-1, 2), (2, 2)])
+def test_a_vertex_out_of_range_is_named(dtype, vertex, count):
+    good, bad = np.array([0, 1], dtype), np.array([0, vertex], dtype)
+    with pytest.raises(ferrokern.InvalidInputError, match=f"heads holds {vertex}") as raised:
+        ferrokern.Network.from_arcs(good, bad, vertices=count)
+    assert raised.value.vertex == vertex
+    with pytest.raises(ferrokern.InvalidInputError, match=f"targets holds {vertex}") as raised:
+        ferrokern.Network.from_arcs(good, good).distances(good, bad)
+    assert raised.value.vertex == vertex

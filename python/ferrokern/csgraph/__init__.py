@@ -46,7 +46,7 @@ def shortest_path(
         return bellman_ford(csgraph, directed, indices, return_predecessors, unweighted)
     graph = Graph(csgraph, directed)
     if method == "FW" or (method == "auto" and indices is None and graph.is_crowded()):
-        graph.drop_loops_and_gaps()
+        graph.drop_loops_and_gaps(unweighted)
     return _solve.from_each(graph.weighed(unweighted), indices, return_predecessors)
 
 

@@ -48,9 +48,12 @@ class Graph:
         """Whether SciPy's `auto` takes Floyd-Warshall, which has rules of its own."""
         return 4 * self.edges >= self.n * self.n
 
-    def drop_loops_and_gaps(self) -> None:
+    def drop_loops_and_gaps(self, unweighted: bool) -> None:
         """SciPy's Floyd-Warshall ignores loops, infinite entries and a masked array's zeros."""
         if self.cells is None:
+            # With the weights as they are, only a negative loop would change a distance.
+            if not unweighted and self.weights.min(initial=0) >= 0:
+                return
             tails, heads, weights = self.arcs()
             is_kept = (tails != heads) & (weights < np.inf)
             if not is_kept.all():
@@ -72,12 +75,13 @@ class Graph:
         return self
 
     def _compress(self) -> None:
-        if self.cells is not None:
-            is_edge = self.cells != np.inf
+        cells = self.matrix()
+        if cells is not None:
+            is_edge, self.directed = cells != np.inf, True
             places = np.flatnonzero(is_edge)
             self.offsets = np.searchsorted(places, np.arange(self.n + 1) * self.n).astype(np.uintp)
             self.heads = np.broadcast_to(np.arange(self.n, dtype=np.uint32), is_edge.shape)[is_edge]
-            self.weights, self.cells = self.cells.ravel()[places], None
+            self.weights, self.cells = cells.ravel()[places], None
 
     def _keep(self, tails: NDArray[Any], heads: NDArray[Any], weights: NDArray[Any]) -> None:
         self.offsets = np.searchsorted(tails, np.arange(self.n + 1)).astype(np.uintp)
@@ -112,11 +116,10 @@ class Graph:
     def network(self, entrances: NDArray[np.uint32] | None = None) -> _native.Network:
         """With `entrances` it has one more vertex, from which arcs of weight 0 lead to them."""
         self._compress()
-        if self.directed and entrances is None:
-            return _native.Network.from_csr(self.offsets, self.heads, self.weights)
+        if entrances is None:
+            return _native.Network.from_csr(self.offsets, self.heads, self.weights, self.directed)
         tails, heads, weights = self.arcs()
         parts = [(tails, heads, weights)] + ([] if self.directed else [(heads, tails, weights)])
-        if entrances is not None:
-            parts.append((np.full_like(entrances, self.n), entrances, np.zeros(len(entrances))))
+        parts.append((np.full_like(entrances, self.n), entrances, np.zeros(len(entrances))))
         tails, heads, weights = map(np.concatenate, zip(*parts, strict=True))
-        return _native.Network.from_arcs(self.n + (entrances is not None), tails, heads, weights)
+        return _native.Network.from_arcs(self.n + 1, tails, heads, weights)

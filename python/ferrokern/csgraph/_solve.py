@@ -63,10 +63,9 @@ def from_each(
         results = _search(graph.network(), sources, graph.n, wants_trees, limit)
     else:
         try:
-            found = _paths.floyd_warshall(cells, return_predecessors=wants_trees, out=cells)
+            results = [cells, _paths.solve_copy(cells, wants_trees)]
         except _errors.NegativeCycleError as error:
             raise _for_scipy(error) from None
-        results = list(found) if wants_trees else [found]
     distances = results[0].reshape((*shape, graph.n))
     if not wants_trees:
         return distances
