@@ -4,6 +4,9 @@
 import argparse
 import importlib
 import json
+import os
+import signal
+import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,8 +20,14 @@ from scipy.sparse import csr_array
 
 import ferrokern
 import ferrokern.csgraph
+from ferrokern import _native
+from ferrokern._settings import host_site
 
 SAMPLED_NODES = 50
+
+Call = Callable[[], object]
+Calls = tuple[Call, Call, Call]
+"""The package's call, the library's with nothing around it, and what must come before each."""
 
 
 class Row(NamedTuple):
@@ -29,12 +38,13 @@ class Row(NamedTuple):
     most_seconds: float
 
 
-def best(*calls: Callable[[], object]) -> list[float]:
+def best(*calls: Call, before: Call = lambda: None, at_least: float = 0.3) -> list[float]:
     """The least time of each. They take turns, so that a busy machine slows them alike."""
     least, rounds, began = [np.inf] * len(calls), 0, time.perf_counter()
-    while (spent := time.perf_counter() - began) < 0.15 or (rounds < 3 and spent < 3):
+    while (spent := time.perf_counter() - began) < at_least or (rounds < 3 and spent < 3):
         rounds += 1
         for index, call in enumerate(calls):
+            before()
             start = time.perf_counter()
             result = call()
             least[index] = min(least[index], time.perf_counter() - start)
@@ -49,6 +59,10 @@ def race(name: str, ours: Callable[[], Any], peer: str, theirs: Callable[[], Any
 
 
 def array_rows(args: argparse.Namespace) -> Iterator[Row]:
+    for count in (1000, 3000, 10_000):
+        a, b = np.random.default_rng(0).random((2, count))
+        ours, theirs = partial(ferrokern.add, a, b), partial(np.add, a, b)
+        yield race(f"add/float64/{count * 8 // 1000}kB", ours, "NumPy", theirs)
     for size in [10**5] if args.smoke else [10**5, 10**6, 10**7, 10**8]:
         for dtype in map(np.dtype, ("float32", "float64")):
             shape = (2, size // dtype.itemsize // 125, 125)
@@ -110,35 +124,88 @@ def closeness_rows(args: argparse.Namespace) -> Iterator[Row]:
             yield Row("closeness", seconds, peer, peer_seconds, peer_seconds)
 
 
-def network_seconds(work: dict[str, Any]) -> float:
+def network_calls(work: dict[str, Any]) -> Calls:
     arcs = json.loads(Path(work["file"]).read_text())
-    tails, heads = np.array(arcs["tails"]), np.array(arcs["heads"])
+    tails, heads = np.array(arcs["tails"], np.uint32), np.array(arcs["heads"], np.uint32)
     weights = np.nan_to_num(np.array(arcs["weights"], dtype=np.float64), nan=np.inf)
-    build = partial(ferrokern.Network.from_arcs, tails, heads, weights, vertices=arcs["n"])
-    sources, targets = np.array(work["sources"]), np.array(work["targets"])
-    return best(lambda: build().distances(sources, targets))[0]
+    sources, targets = np.array(work["sources"], np.uint32), np.array(work["targets"], np.uint32)
+
+    def public() -> object:
+        network = ferrokern.Network.from_arcs(tails, heads, weights, vertices=arcs["n"])
+        return network.distances(sources, targets)
+
+    def bare() -> object:
+        network = _native.Network.from_arcs(arcs["n"], tails, heads, weights)
+        out = np.empty((len(sources), len(targets)))
+        query = _native.Query(network, sources, targets, np.inf, "auto", None)
+        query.distances(host_site(), out, (), ())
+        return out
+
+    return public, bare, lambda: None
 
 
-def matrix_seconds(work: dict[str, Any]) -> float:
+def matrix_calls(work: dict[str, Any]) -> Calls:
     """As in Rust, the weights are restored outside the timed span."""
     dtype = {"f32": np.float32, "f64": np.float64, "i32": np.int32}[work["type"]]
-    shape = (work["count"], work["n"], work["n"])[work["count"] == 1 :]
+    batch = None if work["count"] == 1 else (work["count"], work["n"])
+    shape = (work["count"], work["n"], work["n"])[batch is None :]
     weights = np.random.default_rng(0).uniform(1, 10**6 if dtype == np.int32 else 1000, shape)
-    samples = []
-    for _ in range(5):
-        cells = (weights.round() if work["whole"] else weights).astype(dtype)
-        start = time.perf_counter()
-        ferrokern.floyd_warshall(cells, out=cells)
-        samples.append(time.perf_counter() - start)
-    return min(samples)
+    weights = (weights.round() if work["whole"] else weights).astype(dtype)
+    cells = weights.copy()
+    return (
+        partial(ferrokern.floyd_warshall, cells, out=cells),
+        partial(
+            _native.floyd_warshall, host_site(), cells, batch, None, ("auto", False), (False, None)
+        ),
+        partial(np.copyto, cells, weights),
+    )
 
 
 def rust_rows(args: argparse.Namespace) -> Iterator[Row]:
+    """Two processes may differ by more than 5%, so Rust's calls are also made from this one."""
     for row in map(json.loads, args.rust.read_text().splitlines() if args.rust else []):
-        name, work, seconds = row["name"], row.get("work") or {}, row["seconds"]
-        measure = {"network": network_seconds, "paths": matrix_seconds}.get(work.get("op", ""))
-        if measure and name.startswith("cpu/") and not name.endswith("/matrix"):
-            yield Row(name, measure(work), "Rust", seconds, max(1.05 * seconds, seconds + 20e-6))
+        name, work = row.get("name"), row.get("work") or {}
+        calls = {"network": network_calls, "paths": matrix_calls}.get(work.get("op", ""))
+        if calls and name.startswith("cpu/") and not name.endswith("/matrix"):
+            *timed, restore = calls(work)
+            seconds, bare = best(*timed, before=restore, at_least=0.3 if args.smoke else 4)
+            for peer, limit in (("Rust", row["seconds"]), ("Rust here", bare)):
+                yield Row(name, seconds, peer, limit, max(1.05 * limit, limit + 20e-6))
+
+
+def seconds_to_stop(work: Call, delay: float) -> float:
+    timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
+    start = time.perf_counter()
+    timer.start()
+    try:
+        work()
+    except KeyboardInterrupt:
+        return time.perf_counter() - start - delay
+    timer.cancel()
+    raise RuntimeError("the work ended before Ctrl-C came")
+
+
+def interrupt_rows(args: argparse.Namespace) -> Iterator[Row]:
+    """The longest wait after Ctrl-C, which comes at three moments of each solve."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    random, n = np.random.default_rng(0), 200_000
+    arcs = (*random.integers(0, n, (2, 8 * n)), 1 + random.random(8 * n))
+
+    def statistics(method: str, is_weighted: bool = True) -> object:
+        return ferrokern.Network.from_arcs(*arcs[: 2 + is_weighted]).statistics(method=method)
+
+    works: dict[str, Call] = {"dijkstra": partial(statistics, "dijkstra")}
+    if not args.smoke:
+        works |= {method: partial(statistics, method) for method in ("sweeps", "auto")}
+        matrix = 1 + random.random((8000, 8000))
+        works["breadth-first"] = partial(statistics, "breadth-first", False)
+        works["analysis"] = partial(statistics, "elimination")
+        works["dense"] = partial(ferrokern.floyd_warshall, matrix)
+    for name, work in works.items():
+        delays = [0.1] if args.smoke else [0.3, 1, 2]
+        yield Row(
+            f"interrupt/{name}", max(seconds_to_stop(work, it) for it in delays), "limit", 1, 1
+        )
 
 
 GROUPS = {
@@ -146,6 +213,7 @@ GROUPS = {
     "csgraph": csgraph_rows,
     "closeness": closeness_rows,
     "rust": rust_rows,
+    "interrupt": interrupt_rows,
 }
 
 

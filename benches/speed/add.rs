@@ -118,4 +118,8 @@ pub fn cpu_rows(bench: &mut Bench, cpu: &Context) {
     row::<f32>(bench, cpu, SHIFTED);
     row::<u8>(bench, cpu, ALIGNED);
     row::<f64>(bench, cpu, ALIGNED);
+    for len in [1000, 10_000, 100_000, 1_000_000] {
+        let add = Add::<f32>::new(len);
+        bench.row(add.row("cpu"), |repeat| _ = add.on_host(cpu, repeat));
+    }
 }

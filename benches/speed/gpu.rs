@@ -1,7 +1,7 @@
 //! The GPU, and its clock.
 
 use ferrokern::cuda::{Buffer, Device, Stream};
-use ferrokern::{Backend, Context, Element, Result};
+use ferrokern::{Backend, Context, ContextBuilder, Element, Result};
 use ferrokern_test_support::driver::{Current, Event};
 use std::fmt;
 use std::ops::Range;
@@ -18,7 +18,11 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn open() -> Result<Self> {
-        let context = Context::builder().backend(Backend::Cuda).build()?;
+        Self::with(Context::builder())
+    }
+
+    pub fn with(settings: ContextBuilder) -> Result<Self> {
+        let context = settings.backend(Backend::Cuda).build()?;
         let device = context.device()?;
         let stream = Stream::new(&device)?;
         let _current = Current::primary();

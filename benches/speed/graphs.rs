@@ -1,13 +1,14 @@
-//! Dense random graphs, their solves and the check of a result.
+//! Dense graphs, their solves and the check of a result.
 
 use crate::gpu::Gpu;
 use crate::pattern::probes;
 use crate::row::Row;
 use crate::timing::{Repeat, wall_seconds};
+use crate::weights::{Weights, make_symmetric};
 use ferrokern::cuda::{self, Buffer};
 use ferrokern::{Backend, Context, MatMut, PathOptions, Weight};
-use ferrokern_test_support::paths::{Tolerance, assert_row, assert_tree, distances_from};
-use ferrokern_test_support::{Number, Rng};
+use ferrokern_test_support::Number;
+use ferrokern_test_support::paths::{assert_row, assert_tree, distances_from};
 use rayon::prelude::*;
 use serde_json::json;
 use std::marker::PhantomData;
@@ -18,24 +19,41 @@ pub struct Solve<T> {
     /// `None` for the call that takes one graph.
     batch: Option<usize>,
     n: usize,
-    whole: bool,
+    weights: Weights,
+    is_symmetric: bool,
+    may_overwrite: bool,
     predecessors: bool,
     element: PhantomData<T>,
 }
 
 impl<T: Number + Weight> Solve<T> {
-    /// Weights are fractions from 1 to 1000, or for integers 1 to 1,000,000.
     pub fn new(n: usize) -> Self {
-        Self { batch: None, n, whole: false, predecessors: false, element: PhantomData }
+        let (weights, [is_symmetric, may_overwrite, predecessors]) = (Weights::Random, [false; 3]);
+        Self {
+            batch: None,
+            n,
+            weights,
+            is_symmetric,
+            may_overwrite,
+            predecessors,
+            element: PhantomData,
+        }
     }
 
     pub fn batch(count: usize, n: usize) -> Self {
         Self { batch: Some(count), ..Self::new(n) }
     }
 
-    /// Weights are whole numbers from 1 to 1000.
-    pub fn whole(self) -> Self {
-        Self { whole: true, ..self }
+    pub fn of(self, weights: Weights) -> Self {
+        Self { weights, ..self }
+    }
+
+    pub fn symmetric(self) -> Self {
+        Self { is_symmetric: true, ..self }
+    }
+
+    pub fn overwriting(self) -> Self {
+        Self { may_overwrite: true, ..self }
     }
 
     pub fn with_predecessors(self) -> Self {
@@ -43,8 +61,13 @@ impl<T: Number + Weight> Solve<T> {
     }
 
     pub fn row(self, group: &str) -> Row {
-        let Self { n, whole, predecessors, .. } = self;
-        let kind = format!("{}{}", T::NAME, if whole { "-whole" } else { "" });
+        let Self { n, weights, is_symmetric, may_overwrite, predecessors, .. } = self;
+        let kind = format!(
+            "{}{}{}",
+            T::NAME,
+            weights.suffix(),
+            if is_symmetric { "-symmetric" } else { "" }
+        );
         let name = match self.batch {
             Some(count) => format!("{group}/batch/{kind}/{count}x{n}"),
             None => format!("{group}/paths/{kind}/{n}"),
@@ -52,7 +75,13 @@ impl<T: Number + Weight> Solve<T> {
         if predecessors {
             return Row::named(name + "/predecessors");
         }
-        let count = self.count();
+        if may_overwrite {
+            return Row::named(name + "/overwriting");
+        }
+        if is_symmetric || !matches!(weights, Weights::Random | Weights::Whole) {
+            return Row::named(name);
+        }
+        let (count, whole) = (self.count(), weights == Weights::Whole);
         let work =
             json!({ "op": "paths", "type": T::NAME, "count": count, "n": n, "whole": whole });
         Row { work: Some(work), ..Row::named(name) }
@@ -63,17 +92,11 @@ impl<T: Number + Weight> Solve<T> {
     }
 
     fn weights(self) -> Vec<T> {
-        let weight = |rng: &mut Rng| match (self.whole, T::EPSILON == 0.0) {
-            (true, _) => f64::from(rng.u32(1..=1000)),
-            (false, true) => f64::from(rng.u32(1..=1_000_000)),
-            (false, false) => 1.0 + 999.0 * rng.f64(),
-        };
-        let mut weights = vec![T::default(); self.count() * self.n * self.n];
-        weights.par_chunks_mut(1 << 18).enumerate().for_each(|(index, chunk)| {
-            let mut rng = Rng::with_seed(index as u64);
-            chunk.fill_with(|| T::of(weight(&mut rng)));
-        });
-        weights
+        let mut cells = self.weights.cells(self.count(), self.n);
+        if self.is_symmetric {
+            make_symmetric(&mut cells, self.n);
+        }
+        cells
     }
 
     /// Holds six rows, from the first to the last, against Dijkstra's search. `read` gives some
@@ -85,7 +108,7 @@ impl<T: Number + Weight> Solve<T> {
         rows.into_par_iter().for_each(|(row, (distances, predecessors))| {
             let (graph, source) = (&weights[row / n * n * n..], row % n);
             let weight = |from: usize, to: usize| graph[from * n + to].to_f64();
-            let tolerance = Tolerance::rounding::<T>();
+            let tolerance = self.weights.tolerance::<T>();
             assert_row(source, &distances, &distances_from(source, n, weight), tolerance);
             if let Some(predecessors) = predecessors {
                 assert_tree(source, &predecessors, &distances, weight, tolerance);
@@ -124,26 +147,30 @@ impl<T: Number + Weight> Solve<T> {
 
     /// Returns the back end that ran.
     pub fn on_host(self, context: &Context, repeat: Repeat<'_>) -> Backend {
+        self.in_memory(context, &mut vec![T::default(); self.count() * self.n * self.n], repeat)
+    }
+
+    /// As [`Self::on_host`], in this memory.
+    pub fn in_memory(self, context: &Context, distances: &mut [T], repeat: Repeat<'_>) -> Backend {
         let (n, weights) = (self.n, self.weights());
-        let mut distances = vec![T::default(); weights.len()];
         let mut predecessors = self.predecessors.then(|| vec![i32::POISON; weights.len()]);
         let mut ran = Backend::Auto;
         repeat(&mut || {
             let pieces = distances.par_chunks_mut(1 << 22).zip(weights.par_chunks(1 << 22));
             pieces.for_each(|(to, from)| to.copy_from_slice(from));
-            let mut options = PathOptions::new();
+            let mut options = PathOptions::new().overwrite_on_error(self.may_overwrite);
             if let Some(predecessors) = &mut predecessors {
                 options = options.predecessors(predecessors);
             }
             wall_seconds(|| match self.batch {
                 Some(count) => {
-                    let batch = context.floyd_warshall_batch(count, n, &mut distances, options);
+                    let batch = context.floyd_warshall_batch(count, n, distances, options);
                     let batch = batch.unwrap();
                     assert_eq!(batch.failures().len(), 0);
                     ran = batch.report().backend();
                 }
                 None => {
-                    let matrix = MatMut::new(&mut distances, n, n).unwrap();
+                    let matrix = MatMut::new(distances, n, n).unwrap();
                     ran = context.floyd_warshall_with(matrix, options).unwrap().backend();
                 }
             })

@@ -56,6 +56,11 @@ impl Bench {
         (self.args.filters.is_empty() || any(&self.args.filters)) && !any(&self.args.skip)
     }
 
+    /// Whether a filter has this word in it.
+    pub fn names(&self, word: &str) -> bool {
+        self.args.filters.iter().any(|filter| filter.contains(word))
+    }
+
     /// Whether it is worth making the inputs of the rows whose names start so.
     pub fn may_want(&self, group: &str) -> bool {
         // A filter with no group in it, such as a network's name, may match in any.
@@ -104,6 +109,15 @@ impl Bench {
         if let Some(median) = median {
             self.report(row, median);
         }
+    }
+
+    /// As [`Self::row`], with a single sample of a job that takes many seconds.
+    pub fn once(&mut self, row: Row, job: impl FnOnce(Repeat<'_>)) -> Option<f64> {
+        let seconds = self
+            .wants(&row.name)
+            .then(|| self.attempt(&row.name, job, |sample| vec![sample()]))??;
+        self.report(row, seconds);
+        Some(seconds)
     }
 
     /// Times one of the many points of a survey for about `seconds`, and prints nothing.

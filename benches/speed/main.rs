@@ -3,6 +3,7 @@
 //! See benches/README.md for the rows and the method.
 
 mod add;
+mod batches;
 mod crossover;
 mod gpu;
 mod graphs;
@@ -18,6 +19,7 @@ mod start;
 mod sweep;
 mod timing;
 mod weighted_mean;
+mod weights;
 
 use clap::Parser;
 use ferrokern::{Backend, Context};
@@ -78,7 +80,8 @@ fn main() -> anyhow::Result<ExitCode> {
             add::gpu_rows(&mut bench, &gpu);
             mean::gpu_rows(&mut bench, &gpu);
             weighted_mean::gpu_rows(&mut bench, &gpu);
-            paths::gpu_rows(&mut bench, &gpu);
+            paths::gpu_rows(&mut bench, &gpu)?;
+            batches::gpu_rows(&mut bench, &gpu);
             minplus::gpu_rows(&mut bench, &gpu);
             sweep::run(&mut bench, &gpu);
             crossover::run(&mut bench, &cpu, &gpu.context)?;
@@ -96,6 +99,7 @@ fn main() -> anyhow::Result<ExitCode> {
     mean::cpu_rows(&mut bench, &cpu);
     weighted_mean::cpu_rows(&mut bench, &cpu);
     paths::cpu_rows(&mut bench, &cpu);
+    batches::cpu_rows(&mut bench, &cpu);
     minplus::cpu_rows(&mut bench, &cpu);
     network::rows(&mut bench, &cpu, gpu.as_ref())?;
     Ok(bench.finish())

@@ -7,6 +7,8 @@ pub struct Row {
     pub name: String,
     /// The bytes that the call must read and write, if it is bound by memory.
     pub bytes: Option<usize>,
+    /// The useful relaxations, if the row is held against a rate of them.
+    pub relaxations: Option<f64>,
     /// The most seconds that meet the target.
     pub target: Option<f64>,
     /// What peers.py needs to do the same work.
@@ -36,6 +38,9 @@ impl Row {
         let mut line = format!("{:40} {:>9}", self.name, duration(seconds));
         if let Some(rate) = rate(seconds) {
             line += &format!(" {rate:6.1} GB/s");
+        }
+        if let Some(relaxations) = self.relaxations {
+            line += &format!(" {:5.2} T/s", relaxations / 1e12 / seconds);
         }
         if let Some(target) = self.target {
             let shown = rate(target).map_or(duration(target), |rate| format!("{rate:.0}"));

@@ -6,6 +6,7 @@ use crate::harness::Bench;
 use crate::mean::{Mean, Shape};
 use crate::row::Row;
 use crate::timing::Repeat;
+use crate::weights::Weights;
 use anyhow::{Result, ensure};
 use ferrokern::{Backend, Context, Over};
 use std::process::Command;
@@ -28,7 +29,7 @@ pub fn first_calls(smoke: bool) -> Result<()> {
     };
     let n = if smoke { 40 } else { 2048 };
     step("paths/f32", &|repeat| Solve::<f32>::new(n).on_host(&gpu, repeat));
-    let solve = Solve::<f64>::new(n).whole().with_predecessors();
+    let solve = Solve::<f64>::new(n).of(Weights::Whole).with_predecessors();
     step("predecessors/f64-whole", &|repeat| solve.on_host(&gpu, repeat));
     step("batch/i32", &|repeat| Solve::<i32>::batch(2, 127).on_host(&gpu, repeat));
     step("add/f32", &|repeat| Add::<f32>::new(n * n).on_host(&gpu, repeat));

@@ -10,6 +10,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 const TARGET: f64 = 1.3;
+const TURNS: usize = 9;
 const METHODS: [Method; 5] =
     [Method::Elimination, Method::BreadthFirst, Method::Sweeps, Method::Dijkstra, Method::Dense];
 /// The dense method needs two matrices of this side, whatever is asked.
@@ -32,11 +33,23 @@ pub fn rows(bench: &mut Bench, input: &Input, forced: &[&Context]) {
             METHODS.iter().filter(|&&it| it != Method::Dense || arcs.n <= MOST_DENSE_VERTICES);
         let rivals =
             methods.flat_map(|&method| forced.iter().map(move |context| (context, method)));
-        let times =
-            rivals.filter_map(|(context, method)| time(&job, context, method, 2.0 * seconds));
-        let best = times.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((seconds, chosen.clone()));
-        bench.report(Row::named(name).within(TARGET * best.0), seconds);
-        println!("    auto chose {chosen}, and takes {:.2} x {}", seconds / best.0, best.1);
+        let times = rivals.filter_map(|(context, method)| {
+            time(&job, context, method, 2.0 * seconds)
+                .map(|(seconds, ran)| (seconds, ran, *context, method))
+        });
+        let best = times.min_by(|a, b| a.0.total_cmp(&b.0));
+        let (_, ran, context, method) =
+            best.unwrap_or((seconds, chosen.clone(), &auto, Method::Auto));
+        // The best of many medians is too good, and the first meets a cold heap. So both run again.
+        let sample = |context, method| {
+            wall_seconds(|| drop(job.distances(context, job.query().method(method))))
+        };
+        let turns = (0..bench.size(TURNS, TURNS))
+            .map(|_| (sample(&auto, Method::Auto), sample(context, method)));
+        let [seconds, best] =
+            <[Vec<_>; 2]>::from(turns.unzip::<_, _, Vec<_>, Vec<_>>()).map(median);
+        bench.report(Row::named(name).within(TARGET * best), seconds);
+        println!("    auto chose {chosen}, and takes {:.2} x {ran}", seconds / best);
     }
 }
 
