@@ -4,7 +4,7 @@ use crate::raw::RawMatrix;
 use crate::threads::Threads;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-const HUGE_PAGE: usize = 2 << 20;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// Clearing a fresh page of 4 kB at a time takes longer than finding the distances that fill it.
 pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {

@@ -5,7 +5,7 @@ use crate::cpu::CACHE_LINE;
 use crate::error::{Result, try_zeroed};
 use crate::network::lists::ListsView;
 use crate::network::plan::LANES;
-use crate::pages::advise_huge_pages;
+use crate::pages::{HUGE_PAGE, advise_huge_pages};
 use ferrokern_kernels::paths::rules::lesser;
 use std::hint::select_unpredictable;
 
@@ -23,20 +23,26 @@ pub(super) const UNREACHED: Row = [f64::INFINITY; LANES];
 /// Layers of rows that start on a cache line. Pages that are never used are never touched.
 pub(super) struct Layers {
     cells: Vec<f64>,
+    /// The cells before the first row.
+    skip: usize,
     rows: usize,
     pub count: usize,
 }
 
 impl Layers {
     pub fn new(count: usize, rows: usize) -> Result<Self> {
-        let mut cells = try_zeroed::<f64>(count * rows * LANES + CACHE_LINE)?;
+        let bytes = count * rows * size_of::<Row>();
+        // Ends that lie in small pages would take longer to fetch than a stripe takes to sweep.
+        let unit = if bytes > HUGE_PAGE / 2 { HUGE_PAGE } else { CACHE_LINE };
+        let mut cells =
+            try_zeroed::<f64>((bytes.next_multiple_of(unit) + unit) / size_of::<f64>())?;
         advise_huge_pages(cells.as_mut_ptr().cast(), size_of_val(&*cells));
-        Ok(Self { cells, rows, count })
+        let skip = cells.as_ptr().addr().wrapping_neg() % unit / size_of::<f64>();
+        Ok(Self { cells, skip, rows, count })
     }
 
     fn aligned(&mut self) -> &mut [Row] {
-        let skip = self.cells.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<f64>();
-        self.cells[skip..].as_chunks_mut().0
+        self.cells[self.skip..].as_chunks_mut().0
     }
 
     #[inline(always)]
