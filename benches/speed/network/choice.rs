@@ -19,7 +19,7 @@ const MOST_DENSE_VERTICES: usize = 8000;
 /// From the arcs to a result in host memory. `forced` has a context for each back end there is.
 pub fn rows(bench: &mut Bench, input: &Input, forced: &[&Context]) {
     let (arcs, auto) = (&input.arcs, Context::builder().backend(Backend::Auto).build().unwrap());
-    for count in [1, 8, 64, 2048].map(|count| bench.size(count, 100)) {
+    for count in [1, 8, 24, 64, 160, 2048].map(|count| bench.size(count, 100)) {
         let name = format!("choice/{}/{count}", input.name);
         let targets = random_vertices(arcs, arcs.n.min(16_384), 2);
         let job = Job::between(arcs, random_vertices(arcs, count, 1), targets);

@@ -36,6 +36,11 @@ const GPU_CALL_SECONDS: f64 = 700.0 * MICRO;
 /// What a warp waits for each arc of a list, since it takes them one after another.
 const GPU_ARC_SECONDS: f64 = 0.5 * MICRO;
 
+/// The core of a flat network shrinks with about this power of its degree, and at most the second.
+/// An endless grid has 1, but edges, coasts and rivers make cheaper cuts.
+const FLAT_POWER: f64 = 1.25;
+const MOST_POWER: f64 = 1.6;
+
 /// The size of a job, whatever its method.
 #[derive(Clone, Copy)]
 pub(super) struct Work {
@@ -83,29 +88,32 @@ impl Shape {
         // Trees have short paths too, and so do hubs with many leaves.
         let hops = reach.filter(|_| start.core_degree > 4.0).map(|reach| reach.hops as f64 / 2.0);
         let dimensions = hops.map_or(2.0, |hops| start.core.ln() / hops.max(2.0).ln());
-        start.extended((dimensions - 1.0).max(1.0).recip(), depth)
+        start.extended(FLAT_POWER / (dimensions - 1.0).max(1.0), depth)
     }
 
-    /// Where an elimination will end, going by its rounds since `first`.
+    /// Where an elimination will end, going by its rounds since the `first`, which is untypical.
     pub fn projected(first: &Tally, now: &Tally, depth: Depth) -> Self {
         let (first, now) = (Self::of(first), Self::of(now));
         let growth = now.core_degree / first.core_degree;
-        let power = if growth > 1.0 { (first.core / now.core).ln() / growth.ln() } else { 1.0 };
+        let power =
+            if growth > 1.0 { (first.core / now.core).ln() / growth.ln() } else { FLAT_POWER };
         now.extended(power, depth)
     }
 
-    /// The core shrinks with this power of its degree: 1 in a plane, and near 0 in a random graph.
+    /// The core shrinks with this power of its degree, which is near 0 in a random graph.
     fn extended(self, power: f64, depth: Depth) -> Self {
         /// The degree of the nodes that are removed, beside that of the core.
         const REMOVED_DEGREE: f64 = 0.6;
         let (now, degree) = (self, self.core_degree.max(1.0));
-        let power = power.clamp(0.02, 0.95);
+        let power = power.clamp(0.02, MOST_POWER);
         let ratio = if let Depth::Ratio(ratio) = depth { ratio as f64 } else { 1.0 };
         let scale = now.core * degree.powf(power);
         let last = (scale / ratio).powf((1.0 + power).recip()).max(degree);
         let sum = |exponent: f64| {
-            let exponent = exponent - power;
-            power * scale * (last.powf(exponent) - degree.powf(exponent)) / exponent
+            let (exponent, span) = (exponent - power, (last / degree).ln());
+            let integral =
+                if exponent == 0.0 { span } else { (exponent * span).exp_m1() / exponent };
+            power * scale * degree.powf(exponent) * integral
         };
         let core = scale / last.powf(power);
         let mut shape = Self {
@@ -139,10 +147,10 @@ impl Model<'_> {
     /// One search, which settles `share` of the nodes.
     pub fn search(&self, share: f64) -> f64 {
         let Work { nodes, arcs, has_equal_weights, .. } = self.work;
-        let (per_node, per_arc) = if has_equal_weights { (15.0, 6.0) } else { (75.0, 16.0) };
+        let (per_node, per_arc) = if has_equal_weights { (22.0, 2.5) } else { (55.0, 5.0) };
         // Few of the arcs in a long list find a shorter way, and they are read in order.
         let first_arcs = arcs.min(16.0 * nodes);
-        share * (per_node * nodes + per_arc * first_arcs + 2.0 * (arcs - first_arcs)) * NANO
+        share * (per_node * nodes + per_arc * first_arcs + 1.5 * (arcs - first_arcs)) * NANO
     }
 
     pub fn quick_trial(&self) -> f64 {
