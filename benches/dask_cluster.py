@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +24,7 @@ Array: TypeAlias = Any
 
 SAMPLED_ROWS = 4
 RESULT_CELLS = 5 * 10**8
+NETWORK_CHUNKS = "auto", "512 MiB"
 LEAST_SPEED_UP, MOST_OVERHEAD = 1.7, 1.25
 
 
@@ -111,11 +113,17 @@ def network_rows(args: argparse.Namespace) -> None:
     race = Race(f"network, {len(sources)} x {n}", args.runs)
     ferrokern.configure(backend="cpu", threads=2)
     race.time("direct", lambda run: network(run).distances(sources))
+
+    def on_workers(chunks: str, run: int) -> Array:
+        return held(ferrokern.dask.distances(network(run), sources, chunks=chunks))
+
     for way, count in (("two workers", 2), ("one worker", 1)):
         with workers(count, FERROKERN_BACKEND="cpu"):
-            race.time(way, lambda run: held(ferrokern.dask.distances(network(run), sources)))
-    race.compare("one worker", "two workers", least=LEAST_SPEED_UP)
-    race.compare("two workers", "direct", most=MOST_OVERHEAD)
+            for chunks in NETWORK_CHUNKS:
+                race.time(f"{way} ({chunks})", partial(on_workers, chunks))
+    for chunks in NETWORK_CHUNKS:
+        race.compare(f"one worker ({chunks})", f"two workers ({chunks})", least=LEAST_SPEED_UP)
+        race.compare(f"two workers ({chunks})", "direct", most=MOST_OVERHEAD)
 
 
 def race_dense(library: str, n: int, side: int, runs: int, most: float = np.inf) -> None:

@@ -200,6 +200,10 @@ def test_auto_blocks_span_the_longer_list_within_dasks_size():
     with dask.config.set({"array.chunk-size": "1 MiB"}):
         assert block(range(100)) == (16, 8192)
 
+    # Only a breadth-first search needs a multiple of 256 rows.
+    network = ferrokern.Network.from_arcs([0, 1], [1, 2], [1.0, 2.0], vertices=300_000)
+    assert block(range(1000), chunks="1 GiB") == (432, 300_000)
+
 
 def test_arrays_of_different_questions_do_not_mix():
     network = ferrokern.Network.from_arcs([0, 1], [1, 2])

@@ -53,7 +53,7 @@ def distances(
     ]
     rows, cols = (network.vertices if listed is None else len(listed) for listed in lists)
     if isinstance(chunks, str):
-        chunks = _strips(rows, cols, chunks, network.dtype.itemsize)
+        chunks = _strips(network, rows, cols, chunks)
     chunks = normalize_chunks(chunks, (rows, cols), dtype=network.dtype)
     meta = meta_from_array(np.empty(0) if like is None else like, 2, network.dtype)
 
@@ -71,13 +71,14 @@ def distances(
     return da.Array({task.key: task for task in tasks}, name, chunks, meta=meta)
 
 
-def _strips(rows: int, cols: int, size: str, cell_bytes: int) -> tuple[int, int]:
+def _strips(network: Network, rows: int, cols: int, size: str) -> tuple[int, int]:
     """The shape of a block of at most this size."""
-    is_auto = size == "auto"
+    is_auto, cell_bytes = size == "auto", network.dtype.itemsize
     cells = parse_bytes(dask.config.get("array.chunk-size") if is_auto else size) // cell_bytes
     lanes = cells // max(rows, cols, 1)
     lanes = min(lanes, _MOST_AUTO_LANES) if is_auto else lanes
-    lanes = max(_LANES, lanes - lanes % (_BIT_LANES if lanes >= _BIT_LANES else _LANES))
+    is_breadth_first = lanes >= _BIT_LANES and bool((network.weights == network.weights[:1]).all())
+    lanes = max(_LANES, lanes - lanes % (_BIT_LANES if is_breadth_first else _LANES))
     length = max(1, cells // max(1, min(lanes, rows, cols)))
     return (lanes, length) if rows <= cols else (length, lanes)
 
