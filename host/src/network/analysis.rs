@@ -112,7 +112,7 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    /// `None` if `goes_on`, which gets the tallies of the first round and the latest, gives up.
+    /// `None` if `goes_on`, which hears of every round, gives up.
     pub(super) fn new(
         pattern: &Pattern,
         depth: Depth,
@@ -120,9 +120,9 @@ impl Analysis {
         mut goes_on: impl FnMut(&Tally, &Tally) -> bool,
     ) -> Result<Option<Self>> {
         let mut elimination = Elimination::new(pattern)?;
-        let mut first = None;
+        let first = elimination.tally;
         while elimination.round(depth.cap(elimination.tally.core), progress)? > 0 {
-            if !goes_on(first.get_or_insert(elimination.tally), &elimination.tally) {
+            if !goes_on(&first, &elimination.tally) {
                 return Ok(None);
             }
         }

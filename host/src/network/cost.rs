@@ -37,7 +37,7 @@ const GPU_CALL_SECONDS: f64 = 700.0 * MICRO;
 const GPU_ARC_SECONDS: f64 = 0.5 * MICRO;
 
 /// The core of a flat network shrinks with about this power of its degree, and at most the second.
-/// An endless grid has 1, but edges, coasts and rivers make cheaper cuts.
+/// A grid has nearly 1, and coasts and rivers make cheaper cuts.
 const FLAT_POWER: f64 = 1.25;
 const MOST_POWER: f64 = 1.6;
 
@@ -88,16 +88,23 @@ impl Shape {
         // Trees have short paths too, and so do hubs with many leaves.
         let hops = reach.filter(|_| start.core_degree > 4.0).map(|reach| reach.hops as f64 / 2.0);
         let dimensions = hops.map_or(2.0, |hops| start.core.ln() / hops.max(2.0).ln());
-        start.extended(FLAT_POWER / (dimensions - 1.0).max(1.0), depth)
+        // Long arcs make a plane or a solid seem to have more than it has.
+        let power = match dimensions {
+            ..2.75 => FLAT_POWER,
+            ..3.5 => FLAT_POWER / 2.0,
+            _ => (dimensions - 1.0).recip(),
+        };
+        start.extended(power, depth)
     }
 
-    /// Where an elimination will end, going by its rounds since the `first`, which is untypical.
+    /// Where an elimination will end, going by its rounds since `first`.
     pub fn projected(first: &Tally, now: &Tally, depth: Depth) -> Self {
         let (first, now) = (Self::of(first), Self::of(now));
         let growth = now.core_degree / first.core_degree;
         let power =
             if growth > 1.0 { (first.core / now.core).ln() / growth.ln() } else { FLAT_POWER };
-        now.extended(power, depth)
+        // A mesh shrinks faster in its later rounds, when the removed regions reach its border.
+        now.extended(power.max((1.35 * power).min(1.0)), depth)
     }
 
     /// The core shrinks with this power of its degree, which is near 0 in a random graph.
@@ -132,9 +139,9 @@ impl Shape {
         shape
     }
 
-    /// The time to find this shape, once the pattern is read.
+    /// The time to find this shape, once the pattern is read. Twins share most of their pairs.
     pub fn rounds_seconds(&self) -> f64 {
-        0.75 * PAIR_SECONDS * self.squares + 20.0 * NANO * self.fill
+        0.2 * PAIR_SECONDS * self.squares + 60.0 * NANO * self.fill
     }
 }
 

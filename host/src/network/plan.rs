@@ -21,7 +21,7 @@ const WEIGHTED_TRIAL_SHARE: f64 = 0.02;
 /// The first rounds tell little, so an analysis may take this share of the best other plan's time
 /// before it is judged. Once the links of its core have multiplied so much, they have told enough.
 const PATIENCE: f64 = 0.05;
-const TELLING_GROWTH: usize = 3;
+const TELLING_GROWTH: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
