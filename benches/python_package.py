@@ -168,6 +168,8 @@ def rust_rows(args: argparse.Namespace) -> Iterator[Row]:
         calls = {"network": network_calls, "paths": matrix_calls}.get(work.get("op", ""))
         if calls and name.startswith("cpu/") and not name.endswith("/matrix"):
             *timed, restore = calls(work)
+            # A warm-up: in a row of one round, the first call alone would pay for fresh memory.
+            timed[0]()
             seconds, bare = best(*timed, before=restore, at_least=0.3 if args.smoke else 4)
             for peer, limit in (("Rust", row["seconds"]), ("Rust here", bare)):
                 yield Row(name, seconds, peer, limit, max(1.05 * limit, limit + 20e-6))
