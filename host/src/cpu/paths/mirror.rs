@@ -1,50 +1,62 @@
 //! Compares the two triangles of a square matrix, or copies one to the other.
+//!
+//! Both go through a square tile, so that they read and write memory only in runs along rows.
 
 use super::survey::PASS_ROWS;
 use crate::cpu::rows::{Rows, ranges};
 use crate::crew::{Crew, PASS_COST};
 use crate::error::Result;
-use bytemuck::{Pod, bytes_of};
+use bytemuck::{Pod, bytes_of, cast_slice};
 use std::ops::Range;
+use std::slice;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
-/// The columns that are walked down together. Their mirror images are as many streams of memory.
-const COLUMNS: usize = 16;
+/// The side of the corner in which most matrices show that they are not symmetric.
+const CORNER: usize = 16;
 
-/// Calls `visit` with each of these rows and some of its columns, until it has had all the cells
-/// below the diagonal.
+/// Takes the tiles of a task's `rows` as far as the diagonal. It gets each row of one from `read`, and
+/// gives `visit` the cells of each column that are below the diagonal, with where their mirror image is.
 #[inline(always)]
-fn below_diagonal(rows: Range<usize>, mut visit: impl FnMut(usize, Range<usize>)) {
-    for cols in ranges(rows.end, COLUMNS) {
-        rows.clone().for_each(|row| visit(row, cols.start..cols.end.min(row)));
+fn for_each_column<'a, T: Pod>(
+    rows: Range<usize>,
+    read: impl Fn(usize, Range<usize>) -> &'a [T],
+    mut visit: impl FnMut(usize, Range<usize>, &[T]),
+) {
+    let mut columns = [[T::zeroed(); PASS_ROWS]; PASS_ROWS];
+    for cols in ranges(rows.end, PASS_ROWS) {
+        for (place, row) in (0..PASS_ROWS).zip(rows.clone()) {
+            let cells = read(row, cols.clone());
+            columns.iter_mut().zip(cells).for_each(|(column, &cell)| column[place] = cell);
+        }
+        for (col, column) in cols.zip(&columns) {
+            let first = rows.start.max(col + 1);
+            visit(col, first..rows.end, &column[first - rows.start..rows.len()]);
+        }
     }
 }
 
 /// Whether each cell has the bits of its mirror image.
 pub(super) fn is_symmetric<T: Pod + Sync>(crew: &mut Crew, matrix: Rows<T>) -> Result<bool> {
     let (n, differs) = (matrix.rows(), AtomicBool::new(false));
-    let compare = |rows| {
-        let mut is_same = true;
-        if !differs.load(Relaxed) {
-            below_diagonal(rows, |row, cols| {
-                let cells = matrix.row(row);
-                cols.for_each(|col| {
-                    is_same &= bytes_of(&cells[col]) == bytes_of(&matrix.row(col)[row])
-                });
-            });
-        }
-        differs.fetch_or(!is_same, Relaxed);
-    };
-    // Most matrices show it in their first corner, with no thread woken.
-    compare(0..n.min(COLUMNS));
-    if !differs.load(Relaxed) {
-        crew.run(ranges(n, PASS_ROWS), PASS_ROWS * n * PASS_COST, compare)?;
+    let bits = |row, col: usize| bytes_of(&matrix.row(row)[col]);
+    if (0..n.min(CORNER)).any(|row| (0..row).any(|col| bits(row, col) != bits(col, row))) {
+        return Ok(false);
     }
+    crew.run(ranges(n, PASS_ROWS), PASS_ROWS * n * PASS_COST, |rows| {
+        if differs.load(Relaxed) {
+            return;
+        }
+        let (read, mut is_same) = (|row, cols| &matrix.row(row)[cols], true);
+        for_each_column(rows, read, |row, cols, cells| {
+            is_same &= cast_slice::<T, u8>(read(row, cols)) == cast_slice::<T, u8>(cells)
+        });
+        differs.fetch_or(!is_same, Relaxed);
+    })?;
     Ok(!differs.into_inner())
 }
 
 /// Copies the cells below the diagonal of `n` rows to those above it.
-pub(super) fn mirror<C: Copy>(
+pub(super) fn mirror<C: Pod>(
     crew: &mut Crew,
     cells: &mut [C],
     n: usize,
@@ -53,13 +65,15 @@ pub(super) fn mirror<C: Copy>(
     assert!(n <= stride && n * stride <= cells.len());
     let shared = AtomicPtr::new(cells.as_mut_ptr());
     crew.run(ranges(n, PASS_ROWS), PASS_ROWS * n * PASS_COST, |rows| {
-        let cells = shared.load(Relaxed);
-        below_diagonal(rows, |row, cols| {
-            // SAFETY: both are in the slice. No cell that is read is written, and each that is has
-            // one task.
-            cols.for_each(|col| unsafe {
-                *cells.add(col * stride + row) = *cells.add(row * stride + col)
+        let start = shared.load(Relaxed);
+        // SAFETY: all lie in the slice. A task reads its own rows as far as its own columns, and
+        // writes only those columns above the diagonal. A row that it reads is copied at once.
+        unsafe {
+            let at = |row, cols: &Range<usize>| start.add(row * stride + cols.start);
+            let read = |row, cols| slice::from_raw_parts(at(row, &cols), cols.len());
+            for_each_column(rows, read, |row, cols, cells| {
+                slice::from_raw_parts_mut(at(row, &cols), cols.len()).copy_from_slice(cells)
             });
-        });
+        }
     })
 }
