@@ -26,7 +26,8 @@ impl Arcs<'_> {
         misses: &mut [f64],
         tree: &mut [i32],
     ) {
-        for (head, weight) in self.from(tail) {
+        // By now most heads are in the tree.
+        for (head, weight) in self.from(tail).filter(|arc| limits[arc.0 as usize] != ATTACHED) {
             let (head, miss) = (head as usize, f64::miss(start, weight, limits[head as usize]));
             tree[head] = select_unpredictable(miss < misses[head], tail as i32, tree[head]);
             misses[head] = lesser(miss, misses[head]);
