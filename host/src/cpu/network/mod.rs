@@ -11,6 +11,7 @@ mod deliver;
 mod dijkstra;
 mod elimination;
 mod matrix;
+mod order;
 mod predecessors;
 mod rows;
 mod sweeps;
@@ -128,7 +129,7 @@ impl<'a> Runner<'a> {
     pub fn pairs(&mut self, pairs: Table, progress: &mut Progress) -> Result<Vec<f64>> {
         let pass = self.pass;
         let (vertices, others) = pairs.sides(pass.plan.outward);
-        let order = sorted_by_anchor(pass, vertices)?;
+        let order = order::by_position(pass, vertices)?;
         let vertex = |slot: usize| vertices[order[slot] as usize];
         // Where the pairs of each anchor start in that order, and where the last end.
         let mut starts = filled(1, 0)?;
@@ -161,9 +162,12 @@ impl<'a> Runner<'a> {
         deliver: &TableSink,
     ) -> Result<()> {
         let pass = self.pass;
-        let order = match may_reorder && pass.factor.is_some() {
-            true => sorted_by_anchor(pass, anchors)?,
-            false => collect(0..anchors.len() as u32)?,
+        let order = if may_reorder && pass.factor.is_some() {
+            order::by_position(pass, anchors)?
+        } else if may_reorder && notes_arrivals(pass) && anchors.len() > BIT_LANES {
+            order::by_hub(pass, anchors)?
+        } else {
+            collect(0..anchors.len() as u32)?
         };
         let anchors = collect(order.iter().map(|&place| anchors[place as usize]))?;
         self.run(&anchors, None, others, progress, &|stripe, run| deliver(stripe, &order[run]))
@@ -231,10 +235,10 @@ impl<'a> Runner<'a> {
         let worker: Box<dyn Worker> = match (pass.plan.method, &pass.factor) {
             (Method::Dijkstra, _) => return Ok(Box::new(dijkstra::Dijkstra::new(pass)?)),
             (_, Some(factor)) => Box::new(elimination::Elimination::new(level, pass, factor)?),
-            (Method::BreadthFirst, _) => match pass.finding {
-                Finding::Distance => Box::new(breadth_first::BreadthFirst::new(level, pass)?),
-                _ => return Ok(Box::new(arrivals::Arrivals::new(level, pass)?)),
-            },
+            _ if notes_arrivals(pass) => {
+                return Ok(Box::new(arrivals::Arrivals::new(level, pass)?));
+            }
+            (Method::BreadthFirst, _) => Box::new(breadth_first::BreadthFirst::new(level, pass)?),
             _ => Box::new(sweeps::Sweeps::new(level, pass)?),
         };
         Ok(match pass.finding {
@@ -244,6 +248,10 @@ impl<'a> Runner<'a> {
     }
 }
 
+fn notes_arrivals(pass: &Pass) -> bool {
+    pass.plan.method == Method::BreadthFirst && !matches!(pass.finding, Finding::Distance)
+}
+
 /// The anchors of one task, given each thread's share of them.
 fn anchors_at_once(pass: &Pass, share: usize) -> usize {
     match pass.plan.method {
@@ -251,12 +259,4 @@ fn anchors_at_once(pass: &Pass, share: usize) -> usize {
         Method::BreadthFirst => share.next_multiple_of(LANES).min(BIT_LANES),
         _ => LANES,
     }
-}
-
-/// Places in the list. Anchors whose positions are close share most of their climb.
-fn sorted_by_anchor(pass: &Pass, vertices: &[u32]) -> Result<Vec<u32>> {
-    let key = |(place, &vertex)| u64::from(pass.anchor(vertex)) << 32 | place as u64;
-    let mut keys = collect(vertices.iter().enumerate().map(key))?;
-    keys.sort_unstable();
-    collect(keys.iter().map(|&key| key as u32))
 }
