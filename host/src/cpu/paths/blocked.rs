@@ -7,7 +7,7 @@
 
 use super::kernels::{Operands, TILE_ROWS, close, strip};
 use super::mirror::mirror;
-use super::number::{Length, convert, convert_scaled};
+use super::number::{Length, convert, convert_rows};
 use super::scratch::Scratch;
 use super::survey::PASS_ROWS;
 use crate::cpu::rows::{Rows, ranges};
@@ -107,9 +107,10 @@ impl<'a, C: Length> WorkingCopy<'a, C> {
         let bands = self.cells.chunks_mut(PASS_ROWS * stride).zip(ranges(n, PASS_ROWS));
         crew.run(bands, PASS_ROWS * n * PASS_COST, |(band, rows)| {
             band.fill(C::NO_EDGE);
-            for (cells, row) in band.chunks_mut(stride).zip(rows) {
-                convert_scaled(level, weights.row(row), cells, scaling);
-                drop_positive(&mut cells[row]);
+            let from = rows.clone().map(|row| weights.row(row));
+            convert_rows(level, from.zip(band.chunks_mut(stride)), scaling);
+            for (place, row) in rows.enumerate() {
+                drop_positive(&mut band[place * stride + row]);
             }
         })
     }

@@ -93,7 +93,8 @@ impl<C: Length> Operands<'_, C> {
             let block = first..cols.min(first + block_cols);
             let targets = target.chunks_mut(TILE_ROWS * target_stride);
             for (target, left) in targets.zip(left.chunks(TILE_ROWS * left_stride)) {
-                let left = std::array::from_fn(|row| &left[row * left_stride..][..depth]);
+                let row = |row: usize| &left[row * left_stride..][..depth];
+                let left = [row(0), row(1), row(2), row(3)];
                 // In a sparse graph most rows reach none of the early pivots.
                 if left.iter().all(|row| row.iter().all(|&cell| cell == C::NO_EDGE)) {
                     continue;

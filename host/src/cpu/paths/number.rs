@@ -4,6 +4,7 @@ use crate::element::Scalar;
 use bytemuck::Pod;
 use fearless_simd::{ExtractToken, Level, Simd, SimdBase, SimdElement, SimdFloat, dispatch};
 use ferrokern_kernels::paths::rules::{Format, NARROW_NO_EDGE, Scaling, lesser};
+use std::convert::identity;
 
 /// Adding this rounds a number below 2^51 to a whole one, and leaves that in the low bits. Unlike
 /// `as`, it vectorises everywhere and raises no floating-point exception.
@@ -139,24 +140,42 @@ macro_rules! in_cells {
 
 /// Converts as many cells as both have.
 pub(super) fn convert<From: Length, To: Length>(level: Level, from: &[From], to: &mut [To]) {
+    convert_rows(level, [(from, to)].into_iter(), Scaling::None);
+}
+
+/// As [`convert`] for each pair, with one choice of instructions: on a short row, that choice takes
+/// as long as the copy.
+#[inline(always)]
+pub(super) fn convert_rows<'a, From: Length, To: Length>(
+    level: Level,
+    rows: impl Iterator<Item = (&'a [From], &'a mut [To])>,
+    scaling: Scaling,
+) {
+    const LANES: usize = 8;
     dispatch!(level, _ => {
-        for (to, from) in to.iter_mut().zip(from) {
-            *to = To::narrow(from.widen());
+        for (from, to) in rows {
+            let len = from.len().min(to.len());
+            let (from, to) = (&from[..len], &mut to[..len]);
+            if scaling != Scaling::None {
+                map_cells(from, to, |length| scaling.apply(length));
+            } else if (LANES..8 * LANES).contains(&len) {
+                // The last vector overlaps. The plain loop would take much of a short row singly.
+                for vector in 0..len.div_ceil(LANES) {
+                    let first = (vector * LANES).min(len - LANES);
+                    let mut cells = [From::NO_EDGE; LANES];
+                    cells.copy_from_slice(&from[first..][..LANES]);
+                    map_cells(&cells, &mut to[first..][..LANES], identity);
+                }
+            } else {
+                map_cells(from, to, identity);
+            }
         }
     });
 }
 
-/// As [`convert`], on the way into an arithmetic.
-pub(super) fn convert_scaled<From: Length, To: Length>(
-    level: Level,
-    from: &[From],
-    to: &mut [To],
-    scaling: Scaling,
-) {
-    if scaling == Scaling::None {
-        return convert(level, from, to);
-    }
+#[inline(always)]
+fn map_cells<From: Length, To: Length>(from: &[From], to: &mut [To], map: impl Fn(f64) -> f64) {
     for (to, from) in to.iter_mut().zip(from) {
-        *to = To::narrow(scaling.apply(from.widen()));
+        *to = To::narrow(map(from.widen()));
     }
 }

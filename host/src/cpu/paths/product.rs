@@ -2,7 +2,7 @@
 //! with the inner loop of the blocked solve, and writes it back.
 
 use super::kernels::{Operands, TILE_ROWS, strip};
-use super::number::{Length, Solvable, convert, convert_scaled};
+use super::number::{Length, Solvable, convert, convert_rows};
 use super::scratch::Scratch;
 use super::survey::{first_cell, validate};
 use crate::cpu::rows::{Rows, ranges};
@@ -218,6 +218,6 @@ unsafe fn read_row<T: Length, C: Length>(
         // SAFETY: the caller's promise.
         let from =
             unsafe { slice::from_raw_parts(stored.row::<T>(row).add(cols.start), cols.len()) };
-        convert_scaled(level, from, cells, scaling);
+        convert_rows(level, [(from, cells)].into_iter(), scaling);
     }
 }

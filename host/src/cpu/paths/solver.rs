@@ -2,7 +2,7 @@
 
 use super::blocked::WorkingCopy;
 use super::mirror::is_symmetric;
-use super::number::{Length, Solvable, convert};
+use super::number::{Length, Solvable, convert, convert_rows};
 use super::scratch::Scratch;
 use super::survey::{PASS_ROWS, first_cell, survey, validate};
 use super::trees::{Solved, TreeBuilder};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::paths::steps::{self, Job, Stage, Steps};
 use crate::paths::{Arithmetic, Diagonal, Fault, Machine, Plan, Problem, Survey};
 use crate::raw::RawMatrix;
-use ferrokern_kernels::paths::rules::Format;
+use ferrokern_kernels::paths::rules::{Format, Scaling};
 use std::slice;
 
 /// About what it costs to solve a graph of `n` vertices.
@@ -247,11 +247,9 @@ impl<T: Solvable> GraphSteps<'_, '_, '_, T> {
         }
         let target = self.request.distances;
         crew.run(ranges(n, PASS_ROWS), PASS_ROWS * n * PASS_COST, |rows| {
-            for row in rows {
-                // SAFETY: the promise of `Request::new`, and each row belongs to one task.
-                let to = unsafe { slice::from_raw_parts_mut(target.row::<T>(row), n) };
-                convert(level, distances.row(row), to);
-            }
+            // SAFETY: the promise of `Request::new`, and each row belongs to one task.
+            let to = |row| unsafe { slice::from_raw_parts_mut(target.row::<T>(row), n) };
+            convert_rows(level, rows.map(|row| (distances.row(row), to(row))), Scaling::None);
         })
     }
 }
