@@ -21,6 +21,8 @@ const SIZES: [usize; 24] = [
 const CELLS: usize = 1 << 28;
 /// A ragged batch may take so many times as long as its graphs sorted into batches of one size.
 const RAGGED_TARGET: f64 = 1.3;
+/// So may graphs with negative weights, beside those without.
+const NEGATIVE_TARGET: f64 = 1.3;
 
 pub fn gpu_rows(bench: &mut Bench, gpu: &Gpu) {
     fn row<T: Number + Weight>(bench: &mut Bench, gpu: &Gpu, solve: Solve<T>, milliseconds: f64) {
@@ -32,21 +34,38 @@ pub fn gpu_rows(bench: &mut Bench, gpu: &Gpu) {
     row(bench, gpu, Solve::<f32>::batch(thousands, 127), 3.5);
     row(bench, gpu, Solve::<f64>::batch(thousands, 127), 9.0);
     row(bench, gpu, Solve::<f32>::batch(many, 15), 0.25);
-    for weights in [Weights::Whole, Weights::Decimals] {
-        for solve in
-            [Solve::<f32>::batch(thousands, 127), Solve::batch(many, 15)].map(|it| it.of(weights))
-        {
-            bench.row(solve.row("gpu"), |repeat| solve.on_device(gpu, repeat));
-        }
+    let at_rate = |rate: f64| (thousands * 127_usize.pow(3)) as f64 / rate * 1e3;
+    row(bench, gpu, Solve::<f32>::batch(thousands, 127).of(Weights::Whole), at_rate(15e12));
+    row(bench, gpu, Solve::<f64>::batch(thousands, 127).of(Weights::Whole), at_rate(12e12));
+    for (count, n, weights) in [
+        (many, 15, Weights::Whole),
+        (many, 15, Weights::Decimals),
+        (thousands, 127, Weights::Decimals),
+    ] {
+        let solve = Solve::<f32>::batch(count, n).of(weights);
+        bench.row(solve.row("gpu"), |repeat| solve.on_device(gpu, repeat));
     }
 
-    for n in SIZES.into_iter().take(bench.size(SIZES.len(), 11)) {
+    for n in SIZES.into_iter().take(bench.size(SIZES.len(), 14)) {
         let count = bench.size(CELLS / (n * n), 20_000);
-        let (solve, relaxations) = (Solve::<f32>::batch(count, n), (count * n.pow(3)) as f64);
-        let row =
-            Row { relaxations: Some(relaxations), ..Row::named(format!("gpu/batch/sizes/{n}")) };
+        let relaxations = (count * n.pow(3)) as f64;
+        let row = |kind| Row {
+            relaxations: Some(relaxations),
+            ..Row::named(format!("gpu/batch/sizes/{kind}/{n}"))
+        };
+        let (singles, doubles) = (Solve::<f32>::batch(count, n), Solve::<f64>::batch(count, n));
         let rate = if n < 256 { 6e12 } else { 9e12 };
-        bench.row(row.within(relaxations / rate), |repeat| solve.on_device(gpu, repeat));
+        bench.row(row("f32").within(relaxations / rate), |repeat| singles.on_device(gpu, repeat));
+        if n > 128 {
+            let row = row("f64").within(relaxations / 2.2e12);
+            bench.row(row, |repeat| doubles.on_device(gpu, repeat));
+        }
+        if n > 176 {
+            let target = bench.seconds_of(&row("f32").name).map(|it| NEGATIVE_TARGET * it);
+            bench.row(row("f32-negative").within(target), |repeat| {
+                singles.of(Weights::Negative).on_device(gpu, repeat)
+            });
+        }
     }
     for batch in Ragged::all(bench, 50) {
         batch.rows(bench, "gpu", |is_sorted, repeat| batch.on_device(gpu, is_sorted, repeat));

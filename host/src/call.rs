@@ -106,11 +106,6 @@ impl<'a> Call<'a> {
         self.may_fall_back = false;
     }
 
-    /// For work that the planner has no rates for on a GPU: only the back end `cuda` takes one.
-    pub fn prefer_cpu(&mut self) {
-        self.machine.gpu = self.machine.gpu.filter(|_| !self.machine.may_use_cpu);
-    }
-
     /// Does `work`, and again if it abandons a method. If the GPU fails and the back end is `auto`,
     /// it goes on without that.
     pub fn with_fallback<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {

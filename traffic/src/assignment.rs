@@ -11,6 +11,9 @@ use ferrokern_traffic_kernels::Solution::{Current, Loaded};
 use ferrokern_traffic_kernels::{Layout, Link, Survey, Task};
 use std::ops::ControlFlow;
 
+/// From so many origins times vertices, the usual iterations repay the start of a GPU.
+const CELLS_FOR_A_GPU: usize = 4_000_000;
+
 /// How far an assignment goes, and what it keeps.
 #[non_exhaustive]
 pub struct Options<'a> {
@@ -35,8 +38,8 @@ impl Default for Options<'_> {
 
 /// Finds the flows at which no vehicle of any class has a cheaper path than its own.
 ///
-/// It takes the GPU only under the back end `cuda`. On the CPU, its result is the same to the last bit
-/// for any number of threads.
+/// Under the back end `auto` a large job takes the GPU, and starts again on the CPU if that fails. Its
+/// result is the same to the last bit for any number of threads.
 pub fn assign(
     context: &Context,
     roads: &Roads,
@@ -44,6 +47,26 @@ pub fn assign(
     mut options: Options<'_>,
 ) -> Result<Equilibrium> {
     check(roads, classes, &options)?;
+    let origins: usize = classes.iter().map(|class| class.trips.0.origins.len()).sum();
+    let is_large = origins.saturating_mul(roads.arcs.vertices) >= CELLS_FOR_A_GPU;
+    let fits_gpu = classes.iter().all(|class| class.trips.0.is_table);
+    let mut on = |is_on_gpu| iterate(context, is_on_gpu, roads, classes, &mut options);
+    match context.backend() {
+        Backend::Auto if fits_gpu && is_large && context.device().is_ok() => match on(true) {
+            Err(Error::Library(_)) => on(false),
+            done => done,
+        },
+        backend => on(fits_gpu && backend == Backend::Cuda),
+    }
+}
+
+fn iterate(
+    context: &Context,
+    is_on_gpu: bool,
+    roads: &Roads,
+    classes: &[Class],
+    options: &mut Options<'_>,
+) -> Result<Equilibrium> {
     let turned = roads.turns.apply(&roads.arcs)?;
     let turns = turned.penalties.iter().map(|&penalty| Link::new(penalty, f64::INFINITY));
     let links: Vec<_> = roads.links.iter().copied().chain(turns).collect();
@@ -62,8 +85,6 @@ pub fn assign(
     let start = warm_start::fill(context, start, (&links, classes), &plan.layout, &mut cells)?;
 
     let host = OnHost { context, layout: plan.layout, cells };
-    let is_on_gpu =
-        context.backend() == Backend::Cuda && classes.iter().all(|class| class.trips.0.is_table);
     let most_pairs = classes.iter().map(|class| class.trips.0.counts.len()).max().unwrap_or(0);
     let mut engine: Box<dyn Engine> =
         if is_on_gpu { Box::new(OnDevice::new(host, most_pairs)?) } else { Box::new(host) };

@@ -9,10 +9,8 @@
 
 use super::survey::Survey;
 use ferrokern_kernels::paths::decimals::{Decimals, Scaling};
-use ferrokern_kernels::paths::rules::{self, Format, NARROW_NO_EDGE};
+use ferrokern_kernels::paths::rules::{self, Format, NARROW_MAX_WEIGHT, NARROW_NO_EDGE};
 
-/// With heavier arcs a few hops saturate, and the narrow attempt would mostly be wasted.
-const NARROW_MAX_WEIGHT: f64 = 4095.0;
 /// Where every pair has an arc, no distance is longer than that.
 const NARROW_MAX_COMPLETE: f64 = NARROW_NO_EDGE as f64 - 1.0;
 const INTEGER_MAX_WEIGHT: f64 = (i32::MAX / 8) as f64;

@@ -81,7 +81,8 @@ impl Model {
                     self.on_gpu(
                         self.arcs_upload()
                             + search
-                            + self.sums_on_gpu(nodes * anchors, arcs / nodes, levels),
+                            + self.sums_on_gpu(nodes * anchors, arcs / nodes, levels)
+                            + self.flood(reach.hops as f64),
                     )
                 }
             }
@@ -107,7 +108,8 @@ impl Model {
                     self.on_gpu(
                         self.arcs_upload()
                             + sweeps
-                            + self.sums_on_gpu(nodes * anchors, arcs / nodes, passes),
+                            + self.sums_on_gpu(nodes * anchors, arcs / nodes, passes)
+                            + self.flood(reach.hops as f64),
                     )
                 }
             }
@@ -189,6 +191,15 @@ impl Model {
         f64::from(self.follows_paths()) * bytes / self.gpu_rate(GPU_CACHE_RATE)
     }
 
+    /// If the solve runs backwards: a GPU takes each anchor over all arcs, in a round for each hop.
+    fn flood(&self, hops: f64) -> f64 {
+        let ((nodes, arcs), anchors) = (self.size(), self.job.extent.anchors);
+        let waves = (nodes * anchors / 3e7).max(anchors / 1000.0).ceil();
+        let bytes = anchors * (400.0 * nodes + 80.0 * arcs);
+        let seconds = bytes / self.gpu_rate(GPU_CACHE_RATE) + waves * hops * LAUNCH_SECONDS;
+        self.job.backward.map_or(0.0, |_| seconds + 30.0 * NANO * arcs)
+    }
+
     fn follows_paths(&self) -> bool {
         self.job.layers > 1 || self.job.backward.is_some()
     }
@@ -240,8 +251,13 @@ impl Model {
                 let bytes = 8.0 * layers * anchors * (2.0 * rows + 0.4 * arcs + 0.6 * product);
                 let launches = (rows * anchors / 1.3e8).ceil() * 2.0 * shape.rounds;
                 let selection = blocks * (25.0 * rows + 2.0 * arcs) * NANO;
+                // A network is about as wide as its core's degree, and so this long.
+                let flood = self.flood(nodes / shape.core_degree.max(1.0));
                 self.on_gpu(
-                    selection + bytes / self.gpu_rate(GPU_MEMORY_RATE) + launches * LAUNCH_SECONDS,
+                    selection
+                        + bytes / self.gpu_rate(GPU_MEMORY_RATE)
+                        + launches * LAUNCH_SECONDS
+                        + flood,
                 )
             }
         }
@@ -297,7 +313,11 @@ impl Model {
 
     fn on_gpu(&self, seconds: f64) -> f64 {
         let Extent { cells, blocks, .. } = self.job.extent;
-        let start = self.machine.start_seconds(Place::Gpu);
+        // The last bits of flows follow the back end, which therefore must not follow earlier calls.
+        let start = match self.job.backward {
+            Some(_) if self.machine.may_use_cpu => START_SECONDS,
+            _ => self.machine.start_seconds(Place::Gpu),
+        };
         let stays = self.machine.has_result_on_device || !self.job.delivery.downloads_cells;
         let download = if stays { 0.0 } else { self.link_seconds() };
         start

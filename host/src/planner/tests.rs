@@ -4,7 +4,7 @@ use crate::backend::Place;
 use crate::dense::Graphs;
 use crate::element::Scalar;
 use crate::method::Method;
-use crate::network::graph::{Direction, Reach, Trial};
+use crate::network::graph::{Direction, Reach, Ties, Trial};
 use crate::network::hierarchy::{Depth, Size};
 use crate::raw::RawMatrix;
 
@@ -95,6 +95,18 @@ fn a_large_job_has_its_trials_in_turn() {
     // Long paths leave no doubt.
     facts.reach = [Some(LONG_PATHS), None];
     assert!(budget(roads(40_000), &facts, machine).has_rival());
+}
+
+#[test]
+fn flows_take_the_same_back_end_whether_the_gpu_is_open_or_not() {
+    for (nodes, place) in [(5000, Place::Cpu), (100_000, Place::Gpu)] {
+        let job = Job { backward: Some(Ties::Split), ..job(nodes, 16, nodes) };
+        let facts = Facts { has_given_up: true, ..tried(SHORT_PATHS) };
+        let job = Job { has_equal_weights: true, ..job };
+        assert_eq!(plan(job, &facts, with_gpu(OPEN)).place, place);
+        let opens = matches!(next(&job, &facts, &with_gpu(Gpu::H100)), Step::OpenGpu);
+        assert_eq!(opens, place == Place::Gpu);
+    }
 }
 
 #[test]

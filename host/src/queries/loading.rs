@@ -93,7 +93,6 @@ impl Call<'_> {
         problem.check_sums(0)?;
         // The last bits of the flows follow the plan.
         self.machine.threads = USUAL_THREADS;
-        self.prefer_cpu();
         let topology = &problem.graph().topology;
         self.run(progress, |call, progress| {
             call.rule_out_path_faults(problem, progress)?;

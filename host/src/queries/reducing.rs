@@ -39,7 +39,6 @@ impl Call<'_> {
         new: impl Fn() -> Result<R>,
     ) -> Result<R> {
         problem.check_sums(0)?;
-        self.prefer_cpu();
         self.run(progress, |call, progress| {
             call.rule_out_faults(problem, overflow_in_table, progress)?;
             let reduction = new()?;

@@ -7,8 +7,6 @@ use crate::kernel::Kernel;
 use ferrokern_std::hardware::global;
 use ferrokern_std::thread;
 
-const BATCH: usize = 4;
-
 /// One thread for each lane. The grid's second dimension counts the parts of the targets.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -51,23 +49,24 @@ impl Params {
 }
 
 /// Runs `$body` for each target of the thread's part that is within the cutoff, in their order.
+/// It has the loads of `$batch` in flight together.
 macro_rules! for_each_target {
-    ($params:ident, $lane:ident, |$target:ident, $distance:ident| $body:block) => {
+    ($params:ident, $lane:ident, $batch:literal, |$target:ident, $distance:ident| $body:block) => {
         let mut first = thread::block_idx_y() * $params.rows_in_part;
         let end = $params.count.min(first + $params.rows_in_part);
         while first < end {
-            let mut distances = [f64::INFINITY; BATCH];
-            unroll!(turn < BATCH => {
+            let mut distances = [f64::INFINITY; $batch];
+            unroll!(turn < $batch, up to 16 => {
                 if first + (turn as u32) < end {
                     let row = element($params.rows, first + turn as u32);
                     distances[turn] = global::load($params.stripe.cell(row, $lane));
                 }
             });
-            unroll!(turn < BATCH => {
+            unroll!(turn < $batch, up to 16 => {
                 let ($target, $distance) = (first + turn as u32, distances[turn]);
                 if $distance <= $params.cutoff $body
             });
-            first += BATCH as u32;
+            first += $batch;
         }
     };
 }
@@ -92,7 +91,7 @@ impl Kernel for Access {
                 let [[kind, cutoff], [length, rate]]: [[f64; 2]; 2] =
                     [element(curves, 2 * item), element(curves, 2 * item + 1)];
                 let (curve, mut sum) = (Curve { kind: kind.to_bits(), cutoff, length, rate }, 0.0);
-                for_each_target!(params, lane, |target, distance| {
+                for_each_target!(params, lane, 4, |target, distance| {
                     let share = match curve.kind {
                         decay::STEP => curve.of::<{ decay::STEP }>(distance),
                         decay::EXPONENTIAL => curve.of::<{ decay::EXPONENTIAL }>(distance),
@@ -131,7 +130,7 @@ impl Kernel for Bins {
         // SAFETY: the arrays are as the parameters say.
         unsafe {
             params.fill(lane, 0.0);
-            for_each_target!(params, lane, |_target, distance| {
+            for_each_target!(params, lane, 4, |_target, distance| {
                 let (mut low, mut high) = (0, params.width);
                 while low < high {
                     let middle = (low + high) / 2;
@@ -154,7 +153,7 @@ pub struct Nearest;
 impl Kernel for Nearest {
     type Params = Params;
     const THREADS: u32 = THREADS;
-    const REGISTERS: u32 = 56;
+    const REGISTERS: u32 = 96;
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
@@ -165,7 +164,7 @@ impl Kernel for Nearest {
         // SAFETY: the arrays are as the parameters say, and the heap has `count` pairs.
         unsafe {
             params.fill(lane, f64::INFINITY);
-            for_each_target!(params, lane, |target, distance| {
+            for_each_target!(params, lane, 16, |target, distance| {
                 if distance < furthest {
                     let (new, mut hole) = ([distance, f64::from(target)], 0);
                     loop {

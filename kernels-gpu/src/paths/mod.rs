@@ -1,6 +1,6 @@
 //! Floyd-Warshall, and the min-plus [`product`].
 //!
-//! [`small`] solves a graph that fits one block's registers, and [`medium`] gives a block to each of
+//! [`small`] and [`packed`] solve a graph that fits one block's registers, and [`medium`] gives a block to each of
 //! many larger ones. Any other is inspected by [`survey`], brought into the cheapest exact
 //! arithmetic by [`narrow`] or [`convert`], and solved by [`blocked`], with [`mirror`] if it is
 //! symmetric. [`arcs`], [`parents`], [`untangle`] and [`trees`] then find predecessors.
@@ -13,6 +13,7 @@ pub mod decimals;
 pub mod medium;
 pub mod mirror;
 pub mod narrow;
+pub mod packed;
 mod panel;
 pub mod parents;
 mod patch;

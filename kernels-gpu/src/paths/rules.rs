@@ -8,6 +8,9 @@ use ferrokern_std::hardware::Plain;
 /// Unreachable in 16-bit cells, where any longer sum saturates. The sum of two still fits.
 pub const NARROW_NO_EDGE: u16 = 0x7FFF;
 
+/// With heavier arcs a few hops saturate, and a narrow attempt would mostly be wasted.
+pub const NARROW_MAX_WEIGHT: f64 = 4095.0;
+
 /// From here up every `f64` is whole. Below, adding it rounds the fraction away.
 pub const ALL_WHOLE: f64 = (1_u64 << 52) as f64;
 

@@ -125,7 +125,7 @@ impl Semiring for Narrow {
 
     #[inline(always)]
     fn spread(word: u32, lane: u32) -> u32 {
-        (word >> (16 * lane) & 0xFFFF) * 0x1_0001
+        target::spread_half(word, lane)
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 
 use super::Listing;
 use super::decimals::{Decimals, Scaling};
+use super::packed;
 use super::patch::{Patch, Place};
 use super::rules::{Cell, Format};
 use super::semiring::Semiring;
@@ -42,6 +43,8 @@ pub struct Params {
     /// A `u64` count, then room for a `u64` for each graph: its index plus `first`.
     pub deferred: u64,
     pub first: u64,
+    /// Unless it is 0, a `u32` for each graph: 1 if [`packed`] has solved it. A block then has one graph.
+    pub solved: u64,
     /// Weights from `lightest` to `heaviest`, which the element type holds, are safe here.
     pub lightest: f64,
     pub heaviest: f64,
@@ -182,6 +185,14 @@ where
             true => params.count,
             false => u64::from(thread::block_idx_x()) * u64::from(graphs) + u64::from(group),
         };
+        // SAFETY: there is a flag for each block.
+        if SIDE >= packed::SIDE
+            && params.solved != 0
+            && unsafe { global::load::<u32>(params.solved + 4 * u64::from(thread::block_idx_x())) }
+                == 1
+        {
+            return;
+        }
         let flags = group * Self::GRAPH_BYTES;
         let mut patch: Patch<S, SIDE, ROWS, COLS> =
             if FITS { Patch::of_smaller_tile(member, down) } else { Patch::empty(member) };

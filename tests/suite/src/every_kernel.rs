@@ -42,7 +42,9 @@ fn paths<T: Number + Weight>(rig: &Rig) {
         4,
         false,
     );
-    batches::check::<T>(rig, &[Graph::ring(27, 0.7)], 3, false);
+    for (n, weight) in [(27, 0.7), (101, 3.0)] {
+        batches::check::<T>(rig, &[Graph::ring(n, weight)], 3, false);
+    }
     for weights in [Weights::Small, Weights::Full] {
         batches::check::<T>(rig, &[undirected(weights.graph(BLOCKED, 1.5, 1))], 1, false);
     }
@@ -73,13 +75,17 @@ fn of_large_tiles(rig: &Rig) {
     fn panels<T: Number + Weight>(rig: &Rig, n: usize) {
         // Graphs of several sizes go to panels even if they are few.
         let sizes = [n, n + 1, n + 2, n + 3, n + 4];
-        let mut cells = rig.buffer(&vec![T::of(1.0); sizes.iter().map(|n| n * n).sum()]);
+        let kinds = [Weights::Full, Weights::Signed].into_iter().cycle();
+        let graphs =
+            sizes.into_iter().zip(kinds).flat_map(|(n, it)| it.graph::<T>(n, 3.0, 1).weights);
+        let mut cells = rig.buffer(&graphs.collect::<Vec<_>>());
         let batch = rig.stream().floyd_warshall_ragged(&sizes, &mut cells, PathOptions::new());
         assert_eq!(batch.unwrap().failures().len(), 0);
     }
     for n in [177, 193] {
         panels::<i32>(rig, n);
         panels::<f32>(rig, n);
+        panels::<f64>(rig, n);
     }
 
     fn start<T: Number + Weight>(rig: &Rig, weights: Weights) {

@@ -3,7 +3,7 @@
 use crate::rig::{Rig, Target};
 use approx::assert_relative_eq;
 use ferrokern::{Backend, Context};
-use ferrokern_test_support::{Rng, networks};
+use ferrokern_test_support::{Rng, emulator, networks};
 use ferrokern_traffic::{
     Arcs, Class, Delay, Equilibrium, Error, Link, Options, Roads, Subject, Trips, Turn, assign,
 };
@@ -16,6 +16,7 @@ cases! {
     OnHost: a_warm_start_ends_where_a_cold_one_does;
     OnHost: turns_cost_or_bar;
     OnHost: faults_name_their_link_or_turn;
+    OnEmulator: a_large_job_tries_the_gpu_and_ends_on_the_cpu;
 }
 
 const X: f64 = f64::INFINITY;
@@ -255,4 +256,20 @@ fn faults_name_their_link_or_turn(rig: &Rig) {
     let mut options = to(1e-9);
     options.progress = Some(&mut stop);
     assert!(matches!(assign(rig.context(), &roads, &cars, options), Err(Error::Cancelled)));
+}
+
+fn a_large_job_tries_the_gpu_and_ends_on_the_cpu(_: &Rig) {
+    let (context, (mut roads, cars)) = (crate::auto::one_thread(), braess());
+    assign(&context, &roads, &cars, to(1e-9)).unwrap();
+    assert_eq!(emulator::calls().len(), 0);
+
+    roads.arcs.vertices = 4000;
+    let origins: Vec<_> = (0..1000).collect();
+    let mut trips = [0.0; 1000];
+    trips[0] = 6.0;
+    let cars = [Class::new(Trips::new(&origins, &[3; 1000], &trips).unwrap())];
+    let _small_gpu = emulator::set("memory", 1 << 10);
+    let found = assign(&context, &roads, &cars, to(1e-9)).unwrap();
+    assert!(!emulator::calls().is_empty() && found.report.backend() == Backend::Cpu);
+    assert_near(&found.volumes, &[4.0, 2.0, 2.0, 4.0, 2.0], 1e-3);
 }

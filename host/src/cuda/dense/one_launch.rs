@@ -41,13 +41,16 @@ pub fn solve(batch: Batch, stacks: &Stacks) -> Result<Rest> {
         }
     }
     let Launcher { deferred, mut rest, .. } = launcher;
-    if let Some(deferred) = deferred
-        && let len @ 1.. = deferred.read::<u64>(1)?[0] as usize
-    {
-        reserve(&mut rest.positions, len)?;
-        rest.positions
-            .extend(deferred.read::<u64>(1 + len)?[1..].iter().map(|&position| position as usize));
-        rest.positions.sort_unstable();
+    if let Some(deferred) = deferred {
+        let header = deferred.read::<u64>(2)?;
+        rest.has_unsurveyed_signs |= header[0] != 0;
+        if let len @ 1.. = header[1] as usize {
+            reserve(&mut rest.positions, len)?;
+            rest.positions.extend(
+                deferred.read::<u64>(2 + len)?[2..].iter().map(|&position| position as usize),
+            );
+            rest.positions.sort_unstable();
+        }
     }
     Ok(rest)
 }
@@ -56,7 +59,7 @@ pub fn solve(batch: Batch, stacks: &Stacks) -> Result<Rest> {
 struct Launcher<'a> {
     batch: Batch<'a>,
     stacks: &'a Stacks<'a>,
-    /// The kernels' list of the graphs that they have left.
+    /// Whether panels have met a negative weight, then the kernels' list of the graphs that they have left.
     deferred: Option<Lease<'a>>,
     rest: Rest,
 }
@@ -91,48 +94,78 @@ impl Launcher<'_> {
         kernel: Handle<small::Params>,
         graphs_in_block: u32,
     ) -> Result<()> {
-        let params = self.params(stack, self.batch.format() != Format::I32)?;
+        let (Batch { queue, .. }, format) = (self.batch, self.batch.format());
+        self.rest.has_unsurveyed_signs |= format != Format::I32;
+        let mut params = self.params(stack)?;
         let blocks = params.count.div_ceil(graphs_in_block.into()) as u32;
+        let packs =
+            graphs_in_block == 1 && Way::may_pack(stack.n) && queue.build.has_narrow_arithmetic();
+        let solved =
+            packs.then(|| self.batch.lease(blocks as usize * size_of::<u32>())).transpose()?;
+        if let Some(solved) = &solved {
+            params.solved = solved.address;
+            // SAFETY: as below, and the flags wait for the queue when they drop.
+            unsafe {
+                queue.launch(
+                    for_format(format, [PACKED_I32, PACKED_F32, PACKED_F64]),
+                    (blocks, 1),
+                    params,
+                )
+            }?;
+        }
         // SAFETY: the queue has the batch to itself, and the list has room for every graph.
-        unsafe { self.batch.queue.launch(kernel, (blocks, 1), params) }
+        unsafe { queue.launch(kernel, (blocks, 1), params) }
     }
 
     /// Returns false if tiles are faster, or the GPU lacks the room. The graphs have so many `sizes`.
     fn in_panels(&mut self, stack: &Stack, sizes: usize, width: usize) -> Result<bool> {
-        let kernel = match self.batch.format() {
-            Format::I32 => [MEDIUM_384_I32, MEDIUM_768_I32],
-            _ => [MEDIUM_384_F32, MEDIUM_768_F32],
-        }[width];
+        let kernels = [
+            [MEDIUM_384_I32, MEDIUM_384_F32, MEDIUM_192_F64],
+            [MEDIUM_768_I32, MEDIUM_768_F32, MEDIUM_384_F64],
+        ];
+        let kernel = for_format(self.batch.format(), kernels[width]);
         let (primary, count) = (self.batch.gpu.primary, stack.positions.len());
         let resident = (primary.shared_bytes / kernel.spec.shared_bytes).min(2 >> width);
         let blocks = count.min((resident * primary.multiprocessors) as usize);
         if blocks == 0 || !Way::panels_pay(stack.n, count, sizes, primary.multiprocessors) {
             return Ok(false);
         }
-        let bytes = blocks * medium::sheet_bytes(stack.n as u32, medium::WIDTHS[width]) as usize;
+        let bytes = blocks * medium::sheet_bytes(stack.n as u32, medium::PITCHES[width]) as usize;
         let sheets = match self.batch.lease(bytes) {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => return Ok(false),
             sheets => sheets?,
         };
-        let params = medium::Params { graphs: self.params(stack, false)?, sheets: sheets.address };
+        let graphs = self.params(stack)?;
+        let params =
+            medium::Params { graphs, sheets: sheets.address, has_negatives: graphs.deferred - 8 };
         // SAFETY: as in `in_registers`, and the sheets wait for the queue when they drop.
         unsafe { self.batch.queue.launch(kernel, (blocks as u32, 1), params) }.map(|()| true)
     }
 
-    fn params(&mut self, stack: &Stack, takes_negatives: bool) -> Result<small::Params> {
-        let deferred = match &self.deferred {
+    fn params(&mut self, stack: &Stack) -> Result<small::Params> {
+        let deferred = 8 + match &self.deferred {
             Some(list) => list.address,
             None => {
-                let list = self.batch.lease((1 + self.batch.graphs.count) * size_of::<u64>())?;
-                list.zero(size_of::<u64>())?;
+                let list = self.batch.lease((2 + self.batch.graphs.count) * size_of::<u64>())?;
+                list.zero(2 * size_of::<u64>())?;
                 self.deferred.insert(list).address
             }
         };
-        self.rest.has_unsurveyed_signs |= takes_negatives;
         let heaviest = ((self.batch.format().safe_limit() - 1.0) / stack.n as f64).floor();
-        let lightest = if takes_negatives { -heaviest } else { 0.0 };
+        let lightest = if self.batch.format() == Format::I32 { 0.0 } else { -heaviest };
         let Selection { start, pitch, list, n } = self.stacks.selection(stack);
         let (first, count) = (stack.positions.start as u64, stack.positions.len() as u64);
-        Ok(small::Params { start, pitch, list, count, deferred, first, lightest, heaviest, n })
+        Ok(small::Params {
+            start,
+            pitch,
+            list,
+            count,
+            deferred,
+            first,
+            solved: 0,
+            lightest,
+            heaviest,
+            n,
+        })
     }
 }

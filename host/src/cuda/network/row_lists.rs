@@ -7,7 +7,7 @@ use super::stripes::Stripes;
 use crate::error::Result;
 use crate::memory::collect;
 use crate::network::graph::Csr;
-use ferrokern_kernels::network::flows::Lists;
+use ferrokern_kernels::network::flows::{Bits, Lists};
 
 /// The rows at the ends of each arc, its tie, and the starts and the arcs of the inward and the
 /// outward lists. Loops are in neither.
@@ -52,8 +52,12 @@ impl<'a> RowLists<'a> {
     }
 
     /// Inward, then outward.
-    pub fn lists(&self) -> [Lists; 2] {
+    pub fn lists(&self, used: [Bits; 2]) -> [Lists; 2] {
         let addresses = self.0.addresses();
-        [2, 4].map(|first| Lists { starts: addresses[first], arcs: addresses[first + 1] })
+        [0, 1].map(|side| Lists {
+            starts: addresses[2 + 2 * side],
+            arcs: addresses[3 + 2 * side],
+            used: used[side],
+        })
     }
 }

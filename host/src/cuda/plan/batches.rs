@@ -1,7 +1,7 @@
 //! Chooses the kernel for the graphs of one size in a batch.
 
 use ferrokern_kernels::paths::rules::Format;
-use ferrokern_kernels::paths::{medium, small};
+use ferrokern_kernels::paths::{medium, packed, small};
 
 /// Fewer are better spread over many blocks.
 const LEAST_GRAPHS: usize = 4;
@@ -13,7 +13,7 @@ pub enum Way {
     /// In registers, in a tile of this side.
     Fitted(u32),
     /// By one block for each graph, if that [pays](Self::panels_pay), with the kernel for this one of
-    /// [`medium::WIDTHS`].
+    /// [`medium::PITCHES`].
     Panels(usize),
     /// By many blocks for each.
     Tiles,
@@ -31,14 +31,21 @@ impl Way {
                 Self::Fitted(side as u32)
             };
         }
-        if count < LEAST_GRAPHS || format == Format::F64 || n > medium::WIDTHS[1] as usize {
+        let word = if format == Format::F64 { 8 } else { 4 };
+        if count < LEAST_GRAPHS || n > medium::PITCHES[1] as usize / word {
             Self::Tiles
-        } else if side <= small::WIDEST_FITTED as usize {
+        } else if word == 4 && side <= small::WIDEST_FITTED as usize {
             Self::Fitted(side as u32)
         } else {
             // The wide kernel is soon the faster, since half as many sheets compete for the cache.
-            Self::Panels(usize::from(n > medium::WIDTHS[0] as usize / 2))
+            Self::Panels(usize::from(n > medium::PITCHES[0] as usize / 8))
         }
+    }
+
+    /// Whether the graphs that share a kernel with one of `n` vertices may try 16-bit cells first.
+    pub fn may_pack(n: usize) -> bool {
+        const { assert!(packed::LEAST % small::SIDE_STEP == 1) };
+        (packed::LEAST as usize..=packed::SIDE as usize).contains(&n)
     }
 
     /// Whether panels beat tiles for `count` graphs of up to `n` vertices, which have so many
@@ -60,12 +67,14 @@ mod tests {
 
     #[test]
     fn every_size_gets_a_kernel_that_can_take_it() {
-        for n in 1..1000 {
-            match Way::of(n as usize, Format::F32, 1000) {
+        for (n, (format, word)) in
+            (1..1000).flat_map(|n| [(Format::F32, 4), (Format::F64, 8)].map(|it| (n, it)))
+        {
+            match Way::of(n as usize, format, 1000) {
                 Way::Fixed(size) => assert!(n <= small::SIZES[size].0),
                 Way::Fitted(side) => assert!((n..n + small::SIDE_STEP).contains(&side) && n > 32),
-                Way::Panels(width) => assert!((177..=medium::WIDTHS[width]).contains(&n)),
-                Way::Tiles => assert!(n > medium::WIDTHS[1]),
+                Way::Panels(width) => assert!(n > 128 && n * word <= medium::PITCHES[width]),
+                Way::Tiles => assert!(n * word > medium::PITCHES[1]),
             }
         }
     }

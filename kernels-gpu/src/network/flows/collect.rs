@@ -3,12 +3,12 @@
 use super::Paths;
 use crate::kernel::Kernel;
 use crate::lanes;
-use crate::network::last_arcs::Mask;
-use crate::network::{CELLS, CHUNK, NONE, THREADS, element, own_thread, own_warp};
-use ferrokern_std::hardware::global;
-use ferrokern_std::warp::{self, LANES};
+use crate::network::{NONE, THREADS, WARPS, element, own_thread};
+use ferrokern_std::hardware::{global, shared};
+use ferrokern_std::thread;
+use ferrokern_std::warp::LANES;
 
-/// One warp for each arc.
+/// One block for each 32 outward slots. Its warps share the lanes.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Params {
@@ -24,31 +24,49 @@ pub struct Collect;
 impl Kernel for Collect {
     type Params = Params;
     const THREADS: u32 = THREADS;
+    const SHARED_BYTES: u32 = 8 * THREADS;
     const REGISTERS: u32 = 48;
 
     #[inline(always)]
     unsafe fn run(&Params { paths, ends, totals }: &Params) {
-        let (arc, mut first, mut sum) = (own_warp(), 0, 0.0);
-        if arc >= paths.arcs {
-            return;
-        }
-        // SAFETY: a mask has only lanes of the stripe, and the whole warp reduces.
+        /// Lanes whose loads are in flight together.
+        const BATCH: usize = 4;
+        let own = thread::thread_idx_x();
+        let (slot, mut sum) = (thread::block_idx_x() * LANES + lanes::lane(), 0.0);
+        // SAFETY: every index is in its list, and the whole block reaches the barrier.
         unsafe {
-            let [from, to]: [u32; 2] = element(ends, arc);
-            // A loop is in no list, so it has no masks.
-            while from != to && first < paths.flows.lanes {
-                let mask: Mask = global::load(paths.mask(arc, first));
-                unroll!(cell < CELLS => {
-                    if mask[cell] >> lanes::lane() & 1 == 1 {
-                        let lane = first + cell as u32 * LANES + lanes::lane();
-                        let count: f64 = global::load(paths.counts.cell(from, lane));
-                        sum += count * global::load::<f64>(paths.flows.cell(to, lane));
-                    }
-                });
-                first += CHUNK;
+            let mut arc = NONE;
+            if slot < element(paths.outward.starts, paths.rows) {
+                [_, arc] = element(paths.outward.arcs, slot);
+                let ([from, to], mut first): ([u32; 2], _) = (element(ends, arc), own / LANES);
+                while first < paths.lanes {
+                    let lane = |turn: usize| first + turn as u32 * WARPS;
+                    let (mut words, mut counts, mut flows) =
+                        ([0_u32; BATCH], [1.0; BATCH], [0.0; BATCH]);
+                    unroll!(turn < BATCH => {
+                        if lane(turn) < paths.lanes {
+                            words[turn] = global::load(paths.outward.used.word(lane(turn), slot));
+                        }
+                    });
+                    unroll!(turn < BATCH => {
+                        let is_used = words[turn] >> lanes::lane() & 1 == 1;
+                        if is_used {
+                            flows[turn] = global::load::<f64>(paths.flow(lane(turn), to));
+                        }
+                        if is_used & (paths.is_tree == 0) {
+                            counts[turn] = global::load::<f64>(paths.count(lane(turn), from));
+                        }
+                    });
+                    unroll!(turn < BATCH => { sum += counts[turn] * flows[turn] });
+                    first = lane(BATCH);
+                }
             }
-            let sum = warp::reduce(sum, |a, b| a + b);
-            if lanes::lane() == 0 {
+            shared::store(8 * own, sum);
+            thread::sync_threads();
+            if own < LANES && arc != NONE {
+                unroll!(warp < WARPS as usize - 1 => {
+                    sum += shared::load::<f64>(8 * (own + (warp as u32 + 1) * LANES));
+                });
                 global::store(totals + 8 * u64::from(arc), element::<f64>(totals, arc) + sum);
             }
         }

@@ -1,15 +1,15 @@
-//! Marks the arcs that each lane's paths use, and readies the cells for a flood.
+//! Marks the arcs that each lane's paths use.
 
-use super::Paths;
+use super::{Lists, Paths};
 use crate::kernel::Kernel;
 use crate::lanes;
 use crate::network::customize::span;
+use crate::network::last_arcs::Mask;
 use crate::network::{CELLS, NONE, Stripe, THREADS, TIES, element, own_lane, own_warp};
 use ferrokern_std::hardware::global;
-use ferrokern_std::warp::{self, ALL};
+use ferrokern_std::warp::{self, ALL, LANES};
 
-/// One warp for each row and chunk. A cell's count becomes the number of marked arcs that end there: as
-/// a `u64`, unless the paths make a tree.
+/// One warp for each row and chunk.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Params {
@@ -66,7 +66,6 @@ impl Kernel for Mark {
                 }
             }
 
-            let mut marked = [0_u32; CELLS];
             for at in first..end {
                 let [other, arc]: [u32; 2] = element(paths.inward.arcs, at);
                 let (mut is_used, mut mask) = ([false; CELLS], [0; CELLS]);
@@ -74,20 +73,12 @@ impl Kernel for Mark {
                     is_used = tight(distances.load(other), element(weights, arc), here);
                 }
                 unroll!(cell < CELLS => {
-                    let is_used = is_used[cell] | (chosen[cell] == arc);
-                    mask[cell] = warp::warp_vote_ballot(ALL, is_used);
-                    marked[cell] += u32::from(is_used);
+                    mask[cell] = warp::warp_vote_ballot(ALL, is_used[cell] | (chosen[cell] == arc));
                 });
                 if lanes::lane() == 0 {
                     global::store(paths.mask(arc, own_lane(0)), mask);
                 }
             }
-            let mut counts = [0.0; CELLS];
-            unroll!(cell < CELLS => {
-                counts[cell] = if is_tree { marked[cell].into() } else { f64::from_bits(marked[cell].into()) };
-            });
-            paths.counts.store(row, counts);
-            paths.flows.store(row, [0.0; CELLS]);
         }
     }
 }
@@ -99,4 +90,63 @@ fn tight(from: [f64; CELLS], weight: f64, to: [f64; CELLS]) -> [bool; CELLS] {
         is_tight[cell] = (to[cell] - from[cell] == weight) & (weight < f64::INFINITY);
     });
     is_tight
+}
+
+/// One warp for each 32 slots and each chunk.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct TransposeParams {
+    pub paths: Paths,
+    pub lists: Lists,
+}
+
+/// Turns the masks of the arcs into each lane's bits for the slots of some lists.
+pub struct Transpose;
+
+impl Kernel for Transpose {
+    type Params = TransposeParams;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 32;
+
+    #[inline(always)]
+    unsafe fn run(&TransposeParams { paths, lists }: &TransposeParams) {
+        // SAFETY: every index is in its list, and whole warps shuffle.
+        unsafe {
+            let slots: u32 = element(lists.starts, paths.rows);
+            if own_warp() >= slots.div_ceil(LANES) {
+                return;
+            }
+            let (slot, mut mask): (u32, Mask) = (own_warp() * LANES + lanes::lane(), [0; CELLS]);
+            if slot < slots {
+                let [_, arc]: [u32; 2] = element(lists.arcs, slot);
+                mask = global::load(paths.mask(arc, own_lane(0)));
+            }
+            unroll!(cell < CELLS => {
+                let bits = transposed(mask[cell]);
+                if own_lane(cell) < paths.lanes {
+                    global::store(lists.used.word(own_lane(cell), slot), bits);
+                }
+            });
+        }
+    }
+}
+
+/// Of a square of bits that has a row in each lane. Each step swaps the corners of smaller squares.
+///
+/// # Safety
+///
+/// The whole warp is here.
+#[inline(always)]
+unsafe fn transposed(mut row: u32) -> u32 {
+    unroll!(step < 5 => {
+        let side = 16 >> step;
+        let low = u32::MAX / ((1 << side) + 1);
+        // SAFETY: the caller's promise.
+        let (other, _) = unsafe { warp::warp_shuffle_xor(ALL, row, side, LANES) };
+        row = match lanes::lane() & side {
+            0 => row & low | (other & low) << side,
+            _ => row & !low | (other & !low) >> side,
+        };
+    });
+    row
 }

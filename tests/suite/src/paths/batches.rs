@@ -13,7 +13,9 @@ cases! {
     InBothMemories: bad_graphs_among_good<i32, f32, f64>;
     InBothMemories: many_small_graphs<i32, f32, f64>;
     OnHost: several_blocked_graphs<i32, f32, f64>;
-    InBothMemories: a_block_for_each_graph<i32, f32>;
+    InBothMemories: a_block_for_each_graph<i32, f32, f64>;
+    OnHost: negative_fractions_in_a_block_for_each<f32, f64>;
+    OnHost: whole_numbers_near_the_end_of_16_bits<i32, f32, f64>;
     InBothMemories: graphs_of_different_sizes<i32, f32, f64>;
     InBothMemories: more_graphs_than_are_solved_at_once;
     InBothMemories: empty_and_misshapen_batches;
@@ -150,7 +152,7 @@ fn several_blocked_graphs<T: Number + Weight>(rig: &Rig) {
 fn a_block_for_each_graph<T: Number + Weight>(rig: &Rig) {
     let (sizes, count) = rig.sized(
         (&[129, 176, 177, 193][..], 5),
-        (&[129, 160, 176, 177, 192, 257, 420, 601, 768], 140),
+        (&[129, 160, 176, 177, 192, 257, 384, 420, 601, 768], 140),
     );
     let _large_gpu = rig.emulating("multiprocessors", 4);
     for &n in sizes {
@@ -159,6 +161,37 @@ fn a_block_for_each_graph<T: Number + Weight>(rig: &Rig) {
         graphs[0].set(n - 1, n - 1, 9.0);
         graphs[1].set(n - 1, 0, -0.0);
         assert_eq!(check(rig, &graphs, count, false), 0);
+    }
+}
+
+fn negative_fractions_in_a_block_for_each<T: Number + Weight>(rig: &Rig) {
+    let (sizes, count) = rig.sized((&[181][..], 4), (&[181, 300, 500], 140));
+    let _large_gpu = rig.emulating("multiprocessors", 4);
+    for &n in sizes {
+        // One arc far below zero, into a vertex with no way on, cancels no digits.
+        let mut good = Weights::Full.graph::<T>(n, 2.5, 1);
+        (0..n).for_each(|head| good.set(7, head, f64::INFINITY));
+        good.set(n - 1, 7, -1e9 / 3.0);
+        let (mut cycle, mut own_loop) = (good.clone(), good.clone());
+        cycle.set(7, n - 1, 1.0);
+        own_loop.set(50, 50, -1.0);
+        let graphs = [good, cycle, Weights::Signed.graph(n, 2.5, 2), own_loop];
+        for trees in [false, true] {
+            assert_eq!(check(rig, &graphs, count, trees), count / 2);
+        }
+    }
+}
+
+/// The longest path of a ring is within, near and beyond them. The last graphs have one unfit weight.
+fn whole_numbers_near_the_end_of_16_bits<T: Number + Weight>(rig: &Rig) {
+    for n in [97, 128] {
+        let ring = |longest: usize| Graph::<T>::ring(n, (longest / (n - 1)) as f64);
+        let mut graphs = [20_000, 32_766, 33_000, 200_000, 500, 500, 500].map(ring);
+        graphs[0].set(n - 1, n - 1, 9.0);
+        for (graph, weight) in graphs[4..].iter_mut().zip([4096.0, 1.5, -1.0]) {
+            graph.set(n - 2, n - 1, weight);
+        }
+        assert_eq!(check(rig, &graphs, graphs.len(), false), 0);
     }
 }
 

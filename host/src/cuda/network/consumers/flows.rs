@@ -4,7 +4,7 @@ use super::{Consumer, Filled};
 use crate::cuda::Device;
 use crate::cuda::driver::Transfer;
 use crate::cuda::network::Launcher;
-use crate::cuda::network::launcher::{LEAST_LANES, Uploaded, bytes, laid_out, layered, numbers_at};
+use crate::cuda::network::launcher::{Uploaded, bytes, laid_out, numbers_at};
 use crate::cuda::network::row_lists::RowLists;
 use crate::cuda::network::stripes::{Stripes, Wanted};
 use crate::cuda::network::weights::DeviceWeights;
@@ -16,9 +16,10 @@ use crate::network::query::{Ends, Load, Pass, Sent, Trips};
 use crate::progress::Progress;
 use crate::raw::RawMatrix;
 use crate::view::Oriented;
+use ferrokern_kernels::LANES;
 use ferrokern_kernels::entries::*;
 use ferrokern_kernels::network::flows::flood::{self, Outcome};
-use ferrokern_kernels::network::flows::{Paths, collect as collecting, mark};
+use ferrokern_kernels::network::flows::{Bits, Cell, Paths, collect as collecting, mark};
 use ferrokern_kernels::network::last_arcs::Mask;
 use ferrokern_kernels::network::{CHUNK, NONE};
 use std::ptr;
@@ -182,18 +183,28 @@ struct Flooder<'a> {
 }
 
 impl Flooder<'_> {
-    /// The bytes of the counts, of the flows, of the masks, and of any trips that come from the host.
-    fn parts(&self, lanes: usize) -> [usize; 4] {
+    /// The bytes of the cells, the masks, the queued counts, any trips that come from the host, and the
+    /// bits of both lists and of the junctions.
+    fn parts(&self, lanes: usize) -> [usize; 7] {
         let topology = &self.stripes.pass.graph.topology;
-        let cells = 8 * topology.nodes() * lanes.next_multiple_of(LEAST_LANES);
+        let (cells, [slots, rows]) = (topology.nodes() * lanes, self.bit_bytes());
         let masks = lanes.div_ceil(CHUNK as usize) * topology.arcs() * size_of::<Mask>();
+        let counts = if self.load.ties == Ties::One { 0 } else { 8 * cells };
         let is_staged = self.least.is_none() && matches!(self.load.trips, Trips::Matrix(_));
-        [cells, cells, masks, if is_staged { 8 * lanes * self.load.others.len() } else { 0 }]
+        let trips = if is_staged { 8 * lanes * self.load.others.len() } else { 0 };
+        let [slots, rows] = [slots * lanes, rows * lanes];
+        [cells * size_of::<Cell>(), masks, counts, trips, slots, slots, rows]
+    }
+
+    /// Of one lane, for the slots and for the rows.
+    fn bit_bytes(&self) -> [usize; 2] {
+        let topology = &self.stripes.pass.graph.topology;
+        [topology.arcs(), topology.nodes()].map(Bits::bytes)
     }
 
     /// # Safety
     ///
-    /// `room` has the last of the parts for these anchors.
+    /// `room` has the part for the trips of these anchors.
     unsafe fn trips(&self, filled: Filled, room: u64) -> Result<flood::Trips> {
         let ([places, starts, counts, _], launcher) =
             (self.arrays.addresses, self.stripes.launcher);
@@ -232,14 +243,15 @@ impl Consumer for Flooder<'_> {
         let (Filled { first, results: distances, last_arcs }, launcher) =
             (filled, self.stripes.launcher);
         let (topology, lanes) = (&self.stripes.pass.graph.topology, distances.lanes);
-        let [counts, flows, masks, room] = laid_out(memory, self.parts(lanes as usize));
-        let [counts, flows] = [counts, flows].map(|start| {
-            layered(start, ((lanes as usize).next_multiple_of(LEAST_LANES), lanes), 1)
-        });
-        let ([inward, outward], rows, arcs) =
-            (self.lists.lists(), topology.nodes() as u32, topology.arcs() as u32);
-        let is_tree = (self.load.ties == Ties::One).into();
-        let paths = Paths { inward, outward, masks, counts, flows, rows, arcs, is_tree };
+        let [cells, masks, queued_counts, room, inward, outward, junctions] =
+            laid_out(memory, self.parts(lanes as usize));
+        let [slot_pitch, pitch] = self.bit_bytes().map(|bytes| bytes as u64);
+        let [inward, outward] =
+            self.lists.lists([inward, outward].map(|start| Bits { start, pitch: slot_pitch }));
+        let (rows, arcs) = (topology.nodes() as u32, topology.arcs() as u32);
+        let (is_tree, junctions) =
+            ((self.load.ties == Ties::One).into(), Bits { start: junctions, pitch });
+        let paths = Paths { inward, outward, masks, cells, lanes, rows, arcs, is_tree };
         let numbers = if self.has_last_arcs { self.arrays.addresses[3] } else { 0 };
         let marking = mark::Params {
             paths,
@@ -255,15 +267,28 @@ impl Consumer for Flooder<'_> {
         // SAFETY: the caller's promise. Once the arcs are marked, the distances make room for the queues.
         unsafe {
             launcher.for_warps(NETWORK_MARK, (rows, lanes), marking)?;
+            for lists in [inward, outward] {
+                let params = mark::TransposeParams { paths, lists };
+                launcher.for_warps(NETWORK_TRANSPOSE, (arcs.div_ceil(LANES), lanes), params)?;
+            }
             let (trips, queues) = (self.trips(filled, room)?, distances.start);
             launcher.queue.launch(
                 NETWORK_FLOOD,
                 (lanes, 1),
-                flood::Params { paths, trips, anchors, own_rows, queues, outcomes },
+                flood::Params {
+                    paths,
+                    trips,
+                    anchors,
+                    own_rows,
+                    queues,
+                    queued_counts,
+                    junctions,
+                    outcomes,
+                },
             )?;
-            launcher.for_warps(
+            launcher.queue.launch(
                 NETWORK_COLLECT,
-                (arcs, 1),
+                (arcs.div_ceil(LANES), 1),
                 collecting::Params { paths, ends: self.lists.ends(), totals },
             )
         }

@@ -17,7 +17,7 @@ use ferrokern_kernels::network::THREADS;
 use ferrokern_kernels::network::reduce::{AddParams, Params};
 
 /// The parts of a lane have about so many results in all.
-const RESULTS_OF_PARTS: u32 = 256;
+const RESULTS_OF_PARTS: u32 = 1024;
 const LEAST_ROWS_IN_PART: u32 = 64;
 
 pub(crate) struct Reducer<'a> {

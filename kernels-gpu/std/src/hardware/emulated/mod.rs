@@ -171,3 +171,8 @@ pub fn hidden(number: u32) -> u32 {
 pub fn high_halves(upper: u32, lower: u32) -> u32 {
     (upper & 0xFFFF_0000) | lower >> 16
 }
+
+#[inline(always)]
+pub fn spread_half(word: u32, half: u32) -> u32 {
+    (word >> (16 * half) & 0xFFFF) * 0x1_0001
+}

@@ -70,3 +70,15 @@ pub fn high_halves(upper: u32, lower: u32) -> u32 {
     }
     joined
 }
+
+/// The low (0) or the high (1) half of a word, in both halves.
+#[inline(always)]
+pub fn spread_half(word: u32, half: u32) -> u32 {
+    let spread;
+    // SAFETY: it only moves bytes.
+    unsafe {
+        asm!("prmt.b32 {}, {}, 0, {};", out(reg32) spread, in(reg32) word,
+            in(reg32) 0x1010 + 0x2222 * half, options(pure, nomem));
+    }
+    spread
+}
