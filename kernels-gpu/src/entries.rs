@@ -195,6 +195,7 @@ entries! {
     NETWORK_ACCESS = network::reduce::Access;
     NETWORK_BINS = network::reduce::Bins;
     NETWORK_NEAREST = network::reduce::Nearest;
+    NETWORK_MERGE_HEAPS = network::reduce::MergeHeaps;
     NETWORK_ADD_PARTS = network::reduce::AddParts;
     NETWORK_MARK = network::flows::mark::Mark;
     NETWORK_TRANSPOSE = network::flows::mark::Transpose;

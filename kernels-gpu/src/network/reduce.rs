@@ -7,6 +7,8 @@ use crate::kernel::Kernel;
 use ferrokern_std::hardware::global;
 use ferrokern_std::thread;
 
+const BATCH: usize = 4;
+
 /// One thread for each lane. The grid's second dimension counts the parts of the targets.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -49,24 +51,23 @@ impl Params {
 }
 
 /// Runs `$body` for each target of the thread's part that is within the cutoff, in their order.
-/// It has the loads of `$batch` in flight together.
 macro_rules! for_each_target {
-    ($params:ident, $lane:ident, $batch:literal, |$target:ident, $distance:ident| $body:block) => {
+    ($params:ident, $lane:ident, |$target:ident, $distance:ident| $body:block) => {
         let mut first = thread::block_idx_y() * $params.rows_in_part;
         let end = $params.count.min(first + $params.rows_in_part);
         while first < end {
-            let mut distances = [f64::INFINITY; $batch];
-            unroll!(turn < $batch, up to 16 => {
+            let mut distances = [f64::INFINITY; BATCH];
+            unroll!(turn < BATCH => {
                 if first + (turn as u32) < end {
                     let row = element($params.rows, first + turn as u32);
                     distances[turn] = global::load($params.stripe.cell(row, $lane));
                 }
             });
-            unroll!(turn < $batch, up to 16 => {
+            unroll!(turn < BATCH => {
                 let ($target, $distance) = (first + turn as u32, distances[turn]);
                 if $distance <= $params.cutoff $body
             });
-            first += $batch;
+            first += BATCH as u32;
         }
     };
 }
@@ -91,7 +92,7 @@ impl Kernel for Access {
                 let [[kind, cutoff], [length, rate]]: [[f64; 2]; 2] =
                     [element(curves, 2 * item), element(curves, 2 * item + 1)];
                 let (curve, mut sum) = (Curve { kind: kind.to_bits(), cutoff, length, rate }, 0.0);
-                for_each_target!(params, lane, 4, |target, distance| {
+                for_each_target!(params, lane, |target, distance| {
                     let share = match curve.kind {
                         decay::STEP => curve.of::<{ decay::STEP }>(distance),
                         decay::EXPONENTIAL => curve.of::<{ decay::EXPONENTIAL }>(distance),
@@ -130,7 +131,7 @@ impl Kernel for Bins {
         // SAFETY: the arrays are as the parameters say.
         unsafe {
             params.fill(lane, 0.0);
-            for_each_target!(params, lane, 4, |_target, distance| {
+            for_each_target!(params, lane, |_target, distance| {
                 let (mut low, mut high) = (0, params.width);
                 while low < high {
                     let middle = (low + high) / 2;
@@ -146,65 +147,89 @@ impl Kernel for Bins {
     }
 }
 
-/// There is one part. Its results are pairs of a distance and a target's place, as a heap with the
-/// furthest first. Those that stand for no target are infinite.
+/// A part's results are a [`Heap`].
 pub struct Nearest;
 
 impl Kernel for Nearest {
     type Params = Params;
     const THREADS: u32 = THREADS;
-    const REGISTERS: u32 = 96;
+    const REGISTERS: u32 = 64;
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
-        let (lane, count, mut furthest) = (own_thread() as u32, params.width / 2, f64::INFINITY);
+        let (lane, mut furthest) = (own_thread() as u32, f64::INFINITY);
         if lane >= params.stripe.lanes {
             return;
         }
-        // SAFETY: the arrays are as the parameters say, and the heap has `count` pairs.
+        let heap =
+            Heap { start: params.result(0, lane), lanes: params.stripe.lanes, width: params.width };
+        // SAFETY: the arrays are as the parameters say.
         unsafe {
             params.fill(lane, f64::INFINITY);
-            for_each_target!(params, lane, 16, |target, distance| {
+            for_each_target!(params, lane, |target, distance| {
                 if distance < furthest {
-                    let (new, mut hole) = ([distance, f64::from(target)], 0);
-                    loop {
-                        let left = pair(params, 2 * hole + 1, count, lane);
-                        let right = pair(params, 2 * hole + 2, count, lane);
-                        let (child, further) = if is_further(right, left) {
-                            (2 * hole + 2, right)
-                        } else {
-                            (2 * hole + 1, left)
-                        };
-                        let sinks = is_further(further, new);
-                        let kept = if sinks { further } else { new };
-                        global::store(params.result(2 * hole, lane), kept[0]);
-                        global::store(params.result(2 * hole + 1, lane), kept[1]);
-                        furthest = if hole == 0 { kept[0] } else { furthest };
-                        if !sinks {
-                            break;
-                        }
-                        hole = child;
-                    }
+                    furthest = heap.replace_furthest([distance, f64::from(target)]);
                 }
             });
         }
     }
 }
 
+/// One lane's pairs of a distance and a target's place, with the furthest first. Those that stand for no
+/// target are infinite.
+#[derive(Clone, Copy)]
+struct Heap {
+    start: u64,
+    lanes: u32,
+    width: u32,
+}
+
 /// # Safety
 ///
-/// The lane has a heap of `count` pairs.
-#[inline(always)]
-unsafe fn pair(params: &Params, index: u32, count: u32, lane: u32) -> [f64; 2] {
-    if index >= count {
-        return [f64::NEG_INFINITY, -1.0];
+/// For each method, the running thread has the heap to itself.
+impl Heap {
+    #[inline(always)]
+    fn addresses(self, index: u32) -> [u64; 2] {
+        let pitch = 8 * u64::from(self.lanes);
+        let first = self.start + 2 * u64::from(index) * pitch;
+        [first, first + pitch]
     }
-    // SAFETY: the caller's promise.
-    unsafe {
-        [
-            global::load(params.result(2 * index, lane)),
-            global::load(params.result(2 * index + 1, lane)),
-        ]
+
+    #[inline(always)]
+    unsafe fn pair(self, index: u32) -> [f64; 2] {
+        if index >= self.width / 2 {
+            return [f64::NEG_INFINITY, -1.0];
+        }
+        let [distance, place] = self.addresses(index);
+        // SAFETY: the caller's promise.
+        unsafe { [global::load(distance), global::load(place)] }
+    }
+
+    /// Returns the distance that is then the furthest.
+    #[inline(always)]
+    unsafe fn replace_furthest(self, new: [f64; 2]) -> f64 {
+        let (mut hole, mut furthest) = (0, 0.0);
+        // SAFETY: the caller's promise.
+        unsafe {
+            loop {
+                let (left, right) = (self.pair(2 * hole + 1), self.pair(2 * hole + 2));
+                let (child, further) = if is_further(right, left) {
+                    (2 * hole + 2, right)
+                } else {
+                    (2 * hole + 1, left)
+                };
+                let sinks = is_further(further, new);
+                let (kept, [distance, place]) =
+                    (if sinks { further } else { new }, self.addresses(hole));
+                global::store(distance, kept[0]);
+                global::store(place, kept[1]);
+                furthest = if hole == 0 { kept[0] } else { furthest };
+                if !sinks {
+                    return furthest;
+                }
+                hole = child;
+            }
+        }
     }
 }
 
@@ -213,25 +238,54 @@ fn is_further(a: [f64; 2], b: [f64; 2]) -> bool {
     a[0] > b[0] || (a[0] == b[0] && a[1] > b[1])
 }
 
-/// One thread for each of the `cells` of a part.
+/// One thread for each result of a part.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct AddParams {
+pub struct JoinParams {
     pub parts: u64,
-    pub cells: u64,
     pub count: u64,
+    pub lanes: u32,
+    pub width: u32,
+}
+
+/// Leaves the nearest of all parts in the first.
+pub struct MergeHeaps;
+
+impl Kernel for MergeHeaps {
+    type Params = JoinParams;
+    const THREADS: u32 = THREADS;
+    const REGISTERS: u32 = 48;
+
+    #[inline(always)]
+    unsafe fn run(&JoinParams { parts, count, lanes, width }: &JoinParams) {
+        let heap = Heap { start: parts + 8 * own_thread(), lanes, width };
+        // The pairs of the later parts follow on from those of the first.
+        let all = Heap { width: count as u32 * width, ..heap };
+        let mut index = width / 2;
+        while own_thread() < lanes.into() && index < all.width / 2 {
+            // SAFETY: each lane has one thread.
+            unsafe {
+                let pair = all.pair(index);
+                if is_further(heap.pair(0), pair) {
+                    heap.replace_furthest(pair);
+                }
+            }
+            index += 1;
+        }
+    }
 }
 
 /// Adds all parts to the first, in their order.
 pub struct AddParts;
 
 impl Kernel for AddParts {
-    type Params = AddParams;
+    type Params = JoinParams;
     const THREADS: u32 = THREADS;
     const REGISTERS: u32 = 32;
 
     #[inline(always)]
-    unsafe fn run(&AddParams { parts, cells, count }: &AddParams) {
+    unsafe fn run(&JoinParams { parts, count, lanes, width }: &JoinParams) {
+        let cells = u64::from(lanes) * u64::from(width);
         let (cell, mut part, mut sum) = (own_thread(), 0, 0.0);
         if cell >= cells {
             return;

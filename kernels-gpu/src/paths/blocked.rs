@@ -80,7 +80,9 @@ impl<
                 patch.load(Self::place(&graphs, thread::block_idx_y(), row, col));
             }
 
-            let stages = (missed.end - missed.start) * (SIDE / DEPTH);
+            // No way leads through the padding of the last round.
+            let lines = (missed.end * SIDE).min(graphs.n).saturating_sub(missed.start * SIDE);
+            let stages = lines.div_ceil(DEPTH);
             // The stage that is in the first slot again.
             let slots = Self::slots(params);
             let wrap = (slots.get() - missed.start % slots) * (SIDE / DEPTH);

@@ -2,7 +2,7 @@
 //!
 //! The block copies the graph to a *sheet* of its own, whose rows are aligned and lie a constant
 //! apart. A round takes `DEPTH` pivots. Their columns and rows go to panels in shared memory,
-//! while the first warp closes their square. Each thread then relaxes patches of 8 rows of two vectors:
+//! and their square is closed. Each thread then relaxes patches of 8 rows of two vectors:
 //! first those of the pivots' rows, which replace the row panel, and then all the others.
 //!
 //! As in [`small`], a graph that needs more care is left untouched and listed. Here that includes
@@ -159,8 +159,8 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
     const THREADS: u32 = PIVOT_PATCHES * Self::MOST_ACROSS * 4 / 3;
     /// With an odd number of vectors in a line, a warp writes down the lines without a conflict.
     const LINE_BYTES: u32 = PITCH + 16;
-    /// Before the panels is room for a reduction, or for the closing of a square.
-    const COLUMNS: u32 = 4 * DEPTH * Self::WORD_BYTES;
+    /// Before the panels is room for a reduction, or for two groups to close a square.
+    const COLUMNS: u32 = 8 * DEPTH * Self::WORD_BYTES;
     const ROWS: u32 = Self::COLUMNS + DEPTH * Self::LINE_BYTES;
     /// A patch's place in a line of the column panel, once the line's start is moved to it.
     const ALONE: Slot = Slot { thread: 0, threads: 1 };
@@ -279,10 +279,14 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
             // SAFETY: the caller's promise.
             unsafe {
                 let mut has_cycle = false;
-                if thread::thread_idx_x() < LANES {
-                    has_cycle = self.close_square::<Signed>(first);
+                if Self::WORD_BYTES == 8 {
+                    // One warp would keep the others waiting too long.
+                    self.fill_panels(first, 0);
+                    has_cycle = self.close_square::<Signed, 2, 2, false>(first);
+                } else if thread::thread_idx_x() < LANES {
+                    has_cycle = self.close_square::<Signed, 8, 4, true>(first);
                 } else {
-                    self.fill_panels(first);
+                    self.fill_panels(first, LANES);
                 }
                 if thread::sync_threads_or(has_cycle.into()) != 0 {
                     return false;
@@ -314,14 +318,23 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
         );
     }
 
-    /// The first warp calls it. One thread learns of a negative cycle.
+    /// The first warp calls it, or else the whole block, in groups that all do the same. One thread of
+    /// a group learns of a negative cycle.
     #[inline(always)]
-    unsafe fn close_square<Signed: Semiring<Word = S::Word>>(&self, first: u32) -> bool {
-        let (mut square, left) = (
-            Patch::<Signed, DEPTH, 8, 4>::empty(thread::thread_idx_x()),
-            self.down * PATCH - first,
-        );
-        // SAFETY: the caller's promise, and the other warps leave the square's part of the panel alone.
+    unsafe fn close_square<
+        Signed: Semiring<Word = S::Word>,
+        const ROWS: usize,
+        const WORDS: usize,
+        const IN_WARP: bool,
+    >(
+        &self,
+        first: u32,
+    ) -> bool {
+        let threads = Patch::<Signed, DEPTH, ROWS, WORDS>::THREADS;
+        let (own, left) = (thread::thread_idx_x(), self.down * PATCH - first);
+        let group = if IN_WARP { 0 } else { own / threads };
+        let mut square = Patch::<Signed, DEPTH, ROWS, WORDS>::empty(own - group * threads);
+        // SAFETY: the caller's promise, and `fill_panels` leaves the square's part of the panel alone.
         unsafe {
             square.load(Place {
                 address: self.cell(first, first),
@@ -329,17 +342,23 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
                 rows: left,
                 cols: left,
             });
-            let cycle = square.close::<true>(0, self.n - first);
-            square.share_columns(Self::COLUMNS + first * Self::WORD_BYTES, Self::LINE_BYTES, left);
+            let cycle = square.close::<IN_WARP>(group * Self::COLUMNS / 2, self.n - first);
+            if group == 0 {
+                square.share_columns(
+                    Self::COLUMNS + first * Self::WORD_BYTES,
+                    Self::LINE_BYTES,
+                    left,
+                );
+            }
             cycle.is_some()
         }
     }
 
-    /// All warps but the first call it. Lines beyond the sheet are left as they are.
+    /// All threads but the first `busy` call it. Lines beyond the sheet are left as they are.
     #[inline(always)]
-    unsafe fn fill_panels(&self, first: u32) {
+    unsafe fn fill_panels(&self, first: u32, busy: u32) {
         let (lines, mut index) =
-            (DEPTH.min(self.down * PATCH - first), thread::thread_idx_x() - LANES);
+            (DEPTH.min(self.down * PATCH - first), thread::thread_idx_x() - busy);
         while index < DEPTH * self.across() {
             let (x, row_line) = (index % self.across(), (index / self.across()).min(lines - 1));
             let (y, column_line) = (index / DEPTH, lanes::lane());
@@ -364,7 +383,7 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
                     );
                 }
             }
-            index += Self::THREADS - LANES;
+            index += Self::THREADS - busy;
         }
     }
 
@@ -439,15 +458,34 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
     ) -> [[S::Word; COLS]; 8] {
         let mut patch = Patch::<In, 64, 8, COLS>::at(Self::ALONE, Self::slot(x));
         patch.words = words;
-        // Each turn of a loop ends by moving wide cells between registers.
-        let lines = if Self::WORD_BYTES == 8 { 8 } else { 4 };
-        for turn in 0..DEPTH.min(left).div_ceil(lines) {
-            unroll!(pair < Self::WORD_BYTES as usize / 2 => {
-                let line = (lines * turn + 2 * pair as u32) * Self::LINE_BYTES;
-                let (column, row) = (Self::COLUMNS + y * PATCH * Self::WORD_BYTES + line, Self::ROWS + line);
+        let mut through_pair = core::convert::identity(
+            #[inline(always)]
+            |pair: u32| {
+                let line = 2 * pair * Self::LINE_BYTES;
+                let (column, row) =
+                    (Self::COLUMNS + y * PATCH * Self::WORD_BYTES + line, Self::ROWS + line);
                 // SAFETY: the caller's promise, and the sheet has a multiple of eight lines.
-                unsafe { patch.relax_twice([column, column + Self::LINE_BYTES], [row, row + Self::LINE_BYTES]) };
-            });
+                unsafe {
+                    patch.relax_twice(
+                        [column, column + Self::LINE_BYTES],
+                        [row, row + Self::LINE_BYTES],
+                    )
+                };
+            },
+        );
+        let pairs = DEPTH.min(left).div_ceil(2);
+        if Self::WORD_BYTES == 8 {
+            // Each turn of a loop ends by moving wide cells between registers, so turns are long.
+            for turn in 0..pairs / 4 {
+                unroll!(pair < 4 => { through_pair(4 * turn + pair as u32) });
+            }
+            for pair in pairs / 4 * 4..pairs {
+                through_pair(pair);
+            }
+        } else {
+            for turn in 0..pairs.div_ceil(2) {
+                unroll!(pair < 2 => { through_pair(2 * turn + pair as u32) });
+            }
         }
         patch.words
     }

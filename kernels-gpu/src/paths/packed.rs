@@ -15,14 +15,19 @@ use ferrokern_std::thread;
 pub const LEAST: u32 = 97;
 pub const SIDE: u32 = 128;
 const NO_EDGE: u32 = NARROW_NO_EDGE as u32;
+const HIGH_BIT: u32 = 0x8000;
+const BOTH_CELLS: u32 = 0x1_0001;
 const MAX_WEIGHT: u32 = NARROW_MAX_WEIGHT as u32;
 
 /// Four blocks share a multiprocessor, so that some compute while others wait for memory.
 type Words = Patch<Narrow, SIDE, 8, 8>;
 
+/// A thread has one row and one word of each *band* of so many vertices.
+const BAND: u32 = Words::DOWN;
+
 pub trait Whole: Cell {
-    /// The 16-bit cell, and whether the weight is fit for one.
-    fn narrowed(self) -> (u32, bool);
+    /// The 16-bit cell, or [`HIGH_BIT`] if the weight is unfit for one.
+    fn narrowed(self) -> u32;
     fn widened(cell: u32) -> Self;
 }
 
@@ -30,9 +35,10 @@ macro_rules! whole {
     ($($type:ty: $low_bits:expr;)*) => {$(
         impl Whole for $type {
             #[inline(always)]
-            fn narrowed(self) -> (u32, bool) {
-                let (whole, is_gap) = ($low_bits(self) % (MAX_WEIGHT + 1), self == Self::NO_EDGE);
-                (if is_gap { NO_EDGE } else { whole }, is_gap | (whole as Self == self))
+            fn narrowed(self) -> u32 {
+                let whole = $low_bits(self) % (MAX_WEIGHT + 1);
+                let other = if self == Self::NO_EDGE { NO_EDGE } else { HIGH_BIT };
+                if whole as Self == self { whole } else { other }
             }
 
             #[inline(always)]
@@ -79,10 +85,16 @@ impl<T: Whole> Kernel for Packed<T> {
 /// The whole block is here, and has the graph to itself.
 #[inline(always)]
 unsafe fn solve<T: Whole>(params: &Params) -> bool {
-    let (mut patch, mut is_fit) = (Words::empty(thread::thread_idx_x()), true);
+    let (mut patch, mut joined) = (Words::empty(thread::thread_idx_x()), 0);
     // SAFETY: the caller's promise, and only cells inside the graph are touched.
     unsafe {
         let own = Share::<T>::new(params);
+        // Most other graphs show at once.
+        let sample: T = global::load(own.address(0, 2));
+        if thread::sync_threads_or(sample.narrowed() & HIGH_BIT) != 0 {
+            return false;
+        }
+        own.prefetch();
         unroll!(i < 8 => {
             let mut weights = [T::NO_EDGE; 16];
             unroll!(cell < 16, up to 16 => {
@@ -91,29 +103,27 @@ unsafe fn solve<T: Whole>(params: &Params) -> bool {
                 }
             });
             unroll!(j < 8 => {
-                let ((low, is_low_fit), (high, is_high_fit)) =
-                    (weights[2 * j].narrowed(), weights[2 * j + 1].narrowed());
-                is_fit &= is_low_fit & is_high_fit;
-                patch.words[i][j] = low | high << 16;
+                // The compiler would else put off the packing, and keep both halves until then.
+                patch.words[i][j] = hidden(weights[2 * j].narrowed() | weights[2 * j + 1].narrowed() << 16);
+                joined |= patch.words[i][j];
             });
-            let j = Words::diagonal_word(i);
-            if own.col(2 * j) / 2 == own.row(i) / 2 {
-                patch.words[i][j] &= 0xFFFF_0000_u32.rotate_left(own.row(i) % 2 * 16);
+            if patch.y.thread / 2 == patch.x.thread {
+                patch.words[i][i] &= 0xFFFF_0000_u32.rotate_left(patch.y.thread % 2 * 16);
             }
-            if thread::sync_threads_and(is_fit.into()) == 0 {
+            if thread::sync_threads_or(joined & (HIGH_BIT * BOTH_CELLS)) != 0 {
                 return false;
             }
         });
-        patch.close::<false>(0, own.place.rows);
+        patch.close::<false>(0, own.place.rows.next_multiple_of(BAND));
 
         // The first vertex lost along a path is one arc beyond a vertex that was kept. Adding sets a
         // cell's high bit if it is within an arc of "no edge", and adding 1 only if it is that.
         let mut is_near = 0;
         unroll!(i < 8 => { unroll!(j < 8 => {
             let word = patch.words[i][j];
-            is_near |= (word + (MAX_WEIGHT + 1) * 0x1_0001) & !(word + 0x1_0001);
+            is_near |= (word + (MAX_WEIGHT + 1) * BOTH_CELLS) & !(word + BOTH_CELLS);
         })});
-        if thread::sync_threads_or(is_near & 0x8000_8000) != 0 {
+        if thread::sync_threads_or(is_near & (HIGH_BIT * BOTH_CELLS)) != 0 {
             return false;
         }
         let own = Share::<T>::new(params);
@@ -127,7 +137,8 @@ unsafe fn solve<T: Whole>(params: &Params) -> bool {
     true
 }
 
-/// Where the running thread's 8 rows of 16 cells are.
+/// Where the running thread's 8 rows of 16 cells are. Within a band, the vertices take turns from its two
+/// halves, so that neighbouring threads reach neighbouring cells.
 struct Share<T> {
     place: Place,
     top: u32,
@@ -146,12 +157,29 @@ impl<T> Share<T> {
         let Words { y, x, .. } = Words::empty(hidden(thread::thread_idx_x()));
         // SAFETY: the caller's promise.
         let place = unsafe { params.place::<T>(hidden(thread::block_idx_x()).into()) };
-        Self { place, top: y.thread, left: 2 * x.thread, cells: PhantomData }
+        Self {
+            place,
+            top: y.thread / 2 + y.thread % 2 * BAND / 2,
+            left: x.thread,
+            cells: PhantomData,
+        }
+    }
+
+    /// Asks for the whole graph, so that the bands need not wait for memory one after another.
+    #[inline(always)]
+    unsafe fn prefetch(&self) {
+        const LINE_BYTES: u32 = 128;
+        let (row, last) = (thread::thread_idx_x().min(self.place.rows - 1), self.place.cols - 1);
+        unroll!(line < size_of::<T>() => {
+            let col = line as u32 * LINE_BYTES / size_of::<T>() as u32;
+            // SAFETY: the caller's promise that the graph is there.
+            unsafe { global::prefetch(self.place.cell::<T>(row, col.min(last))) };
+        });
     }
 
     #[inline(always)]
     fn row(&self, i: usize) -> u32 {
-        self.top + Words::DOWN * i as u32
+        self.top + BAND * i as u32
     }
 
     #[inline(always)]
@@ -161,12 +189,12 @@ impl<T> Share<T> {
 
     #[inline(always)]
     fn step(cell: usize) -> u32 {
-        cell as u32 / 2 * 2 * Words::ACROSS + cell as u32 % 2
+        cell as u32 * BAND / 2
     }
 
     #[inline(always)]
     fn has(&self, i: usize, cell: usize) -> bool {
-        let is_sure = |band: usize| 16 * (band as u32 + 1) <= LEAST;
+        let is_sure = |band: usize| BAND * (band as u32 + 1) <= LEAST;
         (is_sure(i) | (self.row(i) < self.place.rows))
             & (is_sure(cell / 2) | (self.col(cell) < self.place.cols))
     }

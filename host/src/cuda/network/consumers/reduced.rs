@@ -11,13 +11,15 @@ use crate::memory::to_fill;
 use crate::network::query::{Ends, Pass};
 use crate::progress::Progress;
 use crate::raw::RawMatrix;
-use ferrokern_kernels::entries::NETWORK_ADD_PARTS;
+use ferrokern_kernels::entries::{NETWORK_ADD_PARTS, NETWORK_MERGE_HEAPS};
 use ferrokern_kernels::kernel::Handle;
 use ferrokern_kernels::network::THREADS;
-use ferrokern_kernels::network::reduce::{AddParams, Params};
+use ferrokern_kernels::network::reduce::{JoinParams, Params};
 
 /// The parts of a lane have about so many results in all.
 const RESULTS_OF_PARTS: u32 = 1024;
+/// Each part fills a heap anew, so those are fewer.
+const RESULTS_OF_HEAPS: u32 = 192;
 const LEAST_ROWS_IN_PART: u32 = 64;
 
 pub(crate) struct Reducer<'a> {
@@ -26,7 +28,7 @@ pub(crate) struct Reducer<'a> {
     pub given: [&'a [f64]; 2],
     pub items: usize,
     pub width: usize,
-    /// Whether its results for some of the targets add up to those for all.
+    /// Whether its results for some of the targets add up to those for all. Else they are heaps.
     pub is_sum: bool,
     /// Gets the place of a source, and its results.
     pub take: &'a dyn Fn(usize, &mut dyn Iterator<Item = f64>),
@@ -44,8 +46,8 @@ pub(crate) fn find(
         let (stripes, count) =
             (&Stripes::new(launcher, pass, ends, Wanted::Others)?, ends.targets.len() as u32);
         let given = launcher.upload(reducer.given.map(bytes))?;
-        let parts =
-            if reducer.is_sum { RESULTS_OF_PARTS.div_ceil(reducer.width as u32) } else { 1 };
+        let results = if reducer.is_sum { RESULTS_OF_PARTS } else { RESULTS_OF_HEAPS };
+        let parts = results.div_ceil(reducer.width as u32);
         let rows_in_part = count.div_ceil(parts).max(LEAST_ROWS_IN_PART);
         // SAFETY: it writes only to its working memory.
         unsafe {
@@ -98,9 +100,9 @@ impl Consumer for Reducing<'_> {
             )?;
             if count > 1 {
                 launcher.for_threads(
-                    NETWORK_ADD_PARTS,
+                    if reducer.is_sum { NETWORK_ADD_PARTS } else { NETWORK_MERGE_HEAPS },
                     cells,
-                    AddParams { parts, cells, count: count.into() },
+                    JoinParams { parts, count: count.into(), lanes: stripe.lanes, width },
                 )?;
             }
             launcher.gpu.transfer(
