@@ -199,7 +199,8 @@ entries! {
     NETWORK_ADD_PARTS = network::reduce::AddParts;
     NETWORK_MARK = network::flows::mark::Mark;
     NETWORK_TRANSPOSE = network::flows::mark::Transpose;
-    NETWORK_FLOOD = network::flows::flood::Flood;
+    NETWORK_FLOOD = network::flows::flood::Flood<false>;
+    NETWORK_FLOOD_TREES = network::flows::flood::Flood<true>;
     NETWORK_COLLECT = network::flows::collect::Collect;
     NETWORK_FOLD = network::flows::collect::Fold;
     NETWORK_GATHER = network::gather::Gather;

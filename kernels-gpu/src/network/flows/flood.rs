@@ -3,8 +3,9 @@
 //! A row joins the queue once all marked arcs that end there have been followed. So the rows of one
 //! *round* need only those of earlier rounds, and on the way back only those of later ones.
 //!
-//! Most rows have one such arc. Their count of paths comes with them in the queue, so the way out touches
-//! only the cells around a *junction*, where several end.
+//! The way out keeps what it can in the queue, since the cells lie far apart in memory. In a tree, a
+//! row's entry says where its children are. Else it has the row's count of paths, and only the cells
+//! around a *junction*, where several marked arcs end, are touched.
 
 use super::{Bits, Lists, MOST_PATHS, Paths};
 use crate::kernel::Kernel;
@@ -12,12 +13,12 @@ use crate::lanes;
 use crate::network::customize::span;
 use crate::network::{NONE, element};
 use crate::paths::rules::lesser;
-use ferrokern_std::hardware::{global, shared};
-use ferrokern_std::thread;
+use ferrokern_std::hardware::{Plain, global, shared};
 use ferrokern_std::warp::{self, ALL, LANES};
+use ferrokern_std::{block, thread};
 
-const THREADS: u32 = 128;
-pub const WARPS: u32 = THREADS / LANES;
+/// Where the queue's length is in shared memory.
+const LENGTH: u32 = block::reduce_shared_bytes::<[f64; 2]>();
 
 /// The trips that are made, those that have no path, the first place of those or infinity, and the
 /// worst fault.
@@ -47,7 +48,7 @@ pub struct Trips {
     pub count: u32,
 }
 
-/// One block for each lane.
+/// One block of any whole warps for each lane.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Params {
@@ -56,55 +57,53 @@ pub struct Params {
     /// A `u32` for each lane in both: the row of its anchor, and that of a path to itself.
     pub anchors: u64,
     pub own_rows: u64,
-    /// Room for two `u32` for each lane and row.
+    /// Room for 8 bytes for each lane and row in both, and for a bit.
     pub queues: u64,
-    /// Unless the paths make a tree: room for an `f64` and for a bit, for each lane and row.
-    pub queued_counts: u64,
+    pub notes: u64,
     pub junctions: Bits,
-    /// It gets an [`Outcome`] from each warp.
+    /// It gets an [`Outcome`] for each lane.
     pub outcomes: u64,
 }
 
-pub struct Flood;
+pub struct Flood<const IS_TREE: bool>;
 
-impl Kernel for Flood {
+impl<const IS_TREE: bool> Kernel for Flood<IS_TREE> {
     type Params = Params;
-    const THREADS: u32 = THREADS;
-    const SHARED_BYTES: u32 = 4;
-    const REGISTERS: u32 = 56;
+    const THREADS: u32 = 1024;
+    const SHARED_BYTES: u32 = LENGTH + 4;
+    const REGISTERS: u32 = 40;
+    const MAY_SHRINK: bool = true;
 
     #[inline(always)]
     unsafe fn run(params: &Params) {
         let (paths, lane, own) = (&params.paths, thread::block_idx_x(), thread::thread_idx_x());
         let offset = 8 * u64::from(lane) * u64::from(paths.rows);
-        let queue = Queue {
-            rows: params.queues + offset,
-            counts: params.queued_counts + offset,
-            has_counts: paths.is_tree == 0,
-        };
+        let queue = Queue { rows: params.queues + offset, notes: params.notes + offset };
         let round_starts = queue.rows + 4 * u64::from(paths.rows);
+        let outcome = params.outcomes + u64::from(lane) * size_of::<Outcome>() as u64;
         // SAFETY: each row joins the queue once at most, and then has one thread. The whole block
         // reaches each barrier.
         unsafe {
             let anchor: u32 = element(params.anchors, lane);
-            start_cells(params, anchor);
+            start_cells::<IS_TREE>(params, anchor);
             if own == 0 {
-                shared::store(0, 0_u32);
+                shared::store(LENGTH, 0_u32);
                 queue.push(anchor, 1.0);
             }
             thread::sync_threads();
-            let mut outcome = warp::reduce(sow(params), join);
-            let place = params.outcomes
-                + u64::from(lane * WARPS + own / LANES) * size_of::<Outcome>() as u64;
-            if lanes::lane() == 0 {
-                global::store(place, [outcome[0], outcome[1]]);
-                global::store(place + 16, outcome[2]);
+            let [made, stranded, first, fault] = sow(params);
+            let sums = block::reduce([made, stranded], |a, b| [a[0] + b[0], a[1] + b[1]]);
+            let worst =
+                block::reduce([first, fault], |a, b| [lesser(a[0], b[0]), -lesser(-a[1], -b[1])]);
+            if own == 0 {
+                global::store(outcome, sums);
+                global::store(outcome + 16, worst);
             }
 
             let (mut end, mut rounds) = (0, 0_u32);
             loop {
                 thread::sync_threads();
-                let start = core::mem::replace(&mut end, shared::load::<u32>(0));
+                let start = core::mem::replace(&mut end, shared::load::<u32>(LENGTH));
                 thread::sync_threads();
                 if start == end {
                     break;
@@ -114,8 +113,12 @@ impl Kernel for Flood {
                 }
                 let mut at = start + own;
                 while at < end {
-                    spread(params, queue, at);
-                    at += THREADS;
+                    if IS_TREE {
+                        branch(paths, queue, at)
+                    } else {
+                        spread(params, queue, at)
+                    }
+                    at += thread::block_dim_x();
                 }
                 rounds += 1;
             }
@@ -127,32 +130,27 @@ impl Kernel for Flood {
                 thread::sync_threads();
                 let mut at = start + own;
                 while at < end {
-                    let (row, count) = queue.entry(at);
-                    let trips: f64 = global::load(paths.flow(lane, row));
-                    let onward = sum(paths.outward, row, |other| paths.flow(lane, other));
-                    let own_flow = if count == 1.0 { trips } else { trips / count };
-                    global::store(paths.count(lane, row), [count, own_flow + onward]);
-                    has_too_many |= (trips != 0.0) & (count > MOST_PATHS);
-                    at += THREADS;
+                    if IS_TREE {
+                        add_children(paths, queue, at)
+                    } else {
+                        has_too_many |= add_onward(paths, queue, at)
+                    }
+                    at += thread::block_dim_x();
                 }
                 end = start;
             }
-            if warp::warp_vote_any(ALL, has_too_many) && outcome[3] == 0.0 {
-                outcome[3] = TOO_MANY_PATHS;
-            }
-            if lanes::lane() == 0 {
-                global::store(place + 24, outcome[3]);
+            if thread::sync_threads_or(has_too_many.into()) != 0 && own == 0 && worst[1] == 0.0 {
+                global::store(outcome + 24, TOO_MANY_PATHS);
             }
         }
     }
 }
 
-/// The block's rows in their turns, with their counts of paths. Its length is in shared memory.
+/// The block's rows in their turns, each with a note of 8 bytes.
 #[derive(Clone, Copy)]
 struct Queue {
     rows: u64,
-    counts: u64,
-    has_counts: bool,
+    notes: u64,
 }
 
 /// # Safety
@@ -160,23 +158,95 @@ struct Queue {
 /// For each method, the queue has the room or the entry.
 impl Queue {
     #[inline(always)]
-    unsafe fn push(self, row: u32, count: f64) {
+    unsafe fn push(self, row: u32, note: f64) {
         // SAFETY: the caller's promise.
         unsafe {
-            let at = u64::from(shared::atomic_add(0, 1));
-            global::store(self.rows + 4 * at, row);
-            if self.has_counts {
-                global::store(self.counts + 8 * at, count);
-            }
+            let at = shared::atomic_add(LENGTH, 1);
+            global::store(self.rows + 4 * u64::from(at), row);
+            self.note(at, note);
         }
     }
 
     #[inline(always)]
-    unsafe fn entry(self, at: u32) -> (u32, f64) {
+    unsafe fn note<T: Plain>(self, at: u32, note: T) {
         // SAFETY: the caller's promise.
-        unsafe {
-            (element(self.rows, at), if self.has_counts { element(self.counts, at) } else { 1.0 })
+        unsafe { global::store(self.notes + 8 * u64::from(at), note) };
+    }
+
+    #[inline(always)]
+    unsafe fn entry<T: Plain>(self, at: u32) -> (u32, T) {
+        // SAFETY: the caller's promise.
+        unsafe { (element(self.rows, at), element(self.notes, at)) }
+    }
+}
+
+/// Queues the children of an entry's row together, and notes where.
+///
+/// # Safety
+///
+/// The entry's turn has come.
+#[inline(always)]
+unsafe fn branch(paths: &Paths, queue: Queue, at: u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (row, mut children) = (element(queue.rows, at), 0);
+        for_each_word(paths.outward, row, |_, bits| children += bits.count_ones());
+        let mut next = shared::atomic_add(LENGTH, children);
+        queue.note(at, [next, next + children]);
+        if children > 0 {
+            for_each_marked(
+                paths.outward,
+                row,
+                |_| 0,
+                #[inline(always)]
+                |child, _| {
+                    global::store(queue.rows + 4 * u64::from(next), child);
+                    next += 1;
+                },
+            );
         }
+    }
+}
+
+/// Gives an entry's cell its flow, and notes that in place of its children.
+///
+/// # Safety
+///
+/// The entry's turn on the way back has come.
+#[inline(always)]
+unsafe fn add_children(paths: &Paths, queue: Queue, at: u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (row, [mut child, end]): (_, [u32; 2]) = queue.entry(at);
+        let (cell, mut onward) = (paths.flow(thread::block_idx_x(), row), 0.0);
+        let trips: f64 = global::load(cell);
+        while child < end {
+            onward += element::<f64>(queue.notes, child);
+            child += 1;
+        }
+        if onward != 0.0 {
+            global::store(cell, trips + onward);
+        }
+        queue.note(at, trips + onward);
+    }
+}
+
+/// Gives an entry's cell its count and its flow. Returns whether its trips have too many paths.
+///
+/// # Safety
+///
+/// As for [`add_children`].
+#[inline(always)]
+unsafe fn add_onward(paths: &Paths, queue: Queue, at: u32) -> bool {
+    let lane = thread::block_idx_x();
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (row, count): (_, f64) = queue.entry(at);
+        let trips: f64 = global::load(paths.flow(lane, row));
+        let onward = sum(paths.outward, row, |other| paths.flow(lane, other));
+        let own_flow = if count == 1.0 { trips } else { trips / count };
+        global::store(paths.count(lane, row), [count, own_flow + onward]);
+        (trips != 0.0) & (count > MOST_PATHS)
     }
 }
 
@@ -270,7 +340,7 @@ unsafe fn sum(lists: Lists, row: u32, address: impl Fn(u32) -> u64) -> f64 {
 ///
 /// The whole block calls it.
 #[inline(always)]
-unsafe fn start_cells(&Params { paths, junctions, .. }: &Params, anchor: u32) {
+unsafe fn start_cells<const IS_TREE: bool>(&Params { paths, junctions, .. }: &Params, anchor: u32) {
     let (lane, mut row) = (thread::block_idx_x(), thread::thread_idx_x());
     while row - lanes::lane() < paths.rows {
         let mut arcs = u32::from(row == anchor);
@@ -281,11 +351,11 @@ unsafe fn start_cells(&Params { paths, junctions, .. }: &Params, anchor: u32) {
                 global::store(paths.count(lane, row), [u64::from(arcs), 0]);
             }
             let bits = warp::warp_vote_ballot(ALL, arcs > 1);
-            if paths.is_tree == 0 && lanes::lane() == 0 {
+            if !IS_TREE && lanes::lane() == 0 {
                 global::store(junctions.word(lane, row), bits);
             }
         }
-        row += THREADS;
+        row += thread::block_dim_x();
     }
 }
 
@@ -299,18 +369,18 @@ unsafe fn spread(&Params { paths, junctions, .. }: &Params, queue: Queue, at: u3
     let (lane, mut leads_to_junction) = (thread::block_idx_x(), false);
     // SAFETY: the caller's promise.
     unsafe {
-        let (row, mut count) = queue.entry(at);
+        let (row, mut count): (_, f64) = queue.entry(at);
         if count == 0.0 {
             count = lesser(sum(paths.inward, row, |other| paths.count(lane, other)), f64::MAX);
-            global::store(queue.counts + 8 * u64::from(at), count);
+            queue.note(at, count);
         }
         for_each_marked(
             paths.outward,
             row,
             #[inline(always)]
             |other| {
-                let is_junction = queue.has_counts
-                    && global::load::<u32>(junctions.word(lane, other)) >> (other % LANES) & 1 == 1;
+                let is_junction =
+                    global::load::<u32>(junctions.word(lane, other)) >> (other % LANES) & 1 == 1;
                 if is_junction { global::atomic_add(paths.count(lane, other), u64::MAX) } else { 0 }
             },
             #[inline(always)]
@@ -362,7 +432,7 @@ unsafe fn sow(&Params { paths, trips, own_rows, .. }: &Params) -> Outcome {
                     own[0] = amount;
                 }
             }
-            (outcome, place) = (join(outcome, own), place + THREADS);
+            (outcome, place) = (join(outcome, own), place + thread::block_dim_x());
         }
     }
     outcome

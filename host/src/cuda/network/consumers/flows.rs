@@ -123,9 +123,9 @@ unsafe fn find<'a>(
     let arrays =
         launcher.upload([bytes(&places), bytes(starts), bytes(counts), bytes(&numbers)])?;
 
-    let (arcs, warps) = (pass.graph.topology.arcs(), load.anchors.len() * flood::WARPS as usize);
+    let (arcs, anchors) = (pass.graph.topology.arcs(), load.anchors.len());
     let (totals, outcomes) =
-        (launcher.lease(8 * arcs)?, launcher.lease(warps * size_of::<Outcome>())?);
+        (launcher.lease(8 * arcs)?, launcher.lease(anchors * size_of::<Outcome>())?);
     let ((weights, _memory), lists) =
         (DeviceWeights::of(launcher, &pass.graph)?, RowLists::new(stripes)?);
     totals.zero(8 * arcs)?;
@@ -138,17 +138,15 @@ unsafe fn find<'a>(
         )
     }?;
 
-    let outcomes = outcomes.read::<Outcome>(warps)?;
-    let joined = |some: &[Outcome]| some.iter().copied().fold(flood::NOTHING, flood::join);
-    match joined(&outcomes)[3] {
+    let outcomes = outcomes.read::<Outcome>(anchors)?;
+    match outcomes.iter().copied().fold(flood::NOTHING, flood::join)[3] {
         flood::INVALID_TRIPS => return Err(Error::invalid("a cell of the demand is invalid")),
         flood::TOO_MANY_PATHS => return Err(Load::too_many_paths()),
         _ => {}
     }
-    let sent = outcomes.chunks(flood::WARPS as usize).map(joined);
     Ok((
         totals,
-        collect(sent.map(|[made, stranded, first, _]| Sent {
+        collect(outcomes.into_iter().map(|[made, stranded, first, _]| Sent {
             made,
             stranded,
             first_stranded: first as u32,
@@ -183,17 +181,16 @@ struct Flooder<'a> {
 }
 
 impl Flooder<'_> {
-    /// The bytes of the cells, the masks, the queued counts, any trips that come from the host, and the
+    /// The bytes of the cells, the masks, the queues' notes, any trips that come from the host, and the
     /// bits of both lists and of the junctions.
     fn parts(&self, lanes: usize) -> [usize; 7] {
         let topology = &self.stripes.pass.graph.topology;
         let (cells, [slots, rows]) = (topology.nodes() * lanes, self.bit_bytes());
         let masks = lanes.div_ceil(CHUNK as usize) * topology.arcs() * size_of::<Mask>();
-        let counts = if self.load.ties == Ties::One { 0 } else { 8 * cells };
         let is_staged = self.least.is_none() && matches!(self.load.trips, Trips::Matrix(_));
         let trips = if is_staged { 8 * lanes * self.load.others.len() } else { 0 };
         let [slots, rows] = [slots * lanes, rows * lanes];
-        [cells * size_of::<Cell>(), masks, counts, trips, slots, slots, rows]
+        [cells * size_of::<Cell>(), masks, 8 * cells, trips, slots, slots, rows]
     }
 
     /// Of one lane, for the slots and for the rows.
@@ -243,7 +240,7 @@ impl Consumer for Flooder<'_> {
         let (Filled { first, results: distances, last_arcs }, launcher) =
             (filled, self.stripes.launcher);
         let (topology, lanes) = (&self.stripes.pass.graph.topology, distances.lanes);
-        let [cells, masks, queued_counts, room, inward, outward, junctions] =
+        let [cells, masks, notes, room, inward, outward, junctions] =
             laid_out(memory, self.parts(lanes as usize));
         let [slot_pitch, pitch] = self.bit_bytes().map(|bytes| bytes as u64);
         let [inward, outward] =
@@ -263,7 +260,9 @@ impl Consumer for Flooder<'_> {
         };
         let ([own_rows, anchors], [totals, outcomes]) =
             (self.stripes.rows_of_anchors(first), self.results);
-        let outcomes = outcomes + (first * flood::WARPS as usize * size_of::<Outcome>()) as u64;
+        let outcomes = outcomes + (first * size_of::<Outcome>()) as u64;
+        let flood = if is_tree == 1 { NETWORK_FLOOD_TREES } else { NETWORK_FLOOD };
+        let threads = if self.stripes.pass.hierarchy.is_some() { 128 } else { 512 };
         // SAFETY: the caller's promise. Once the arcs are marked, the distances make room for the queues.
         unsafe {
             launcher.for_warps(NETWORK_MARK, (rows, lanes), marking)?;
@@ -273,7 +272,7 @@ impl Consumer for Flooder<'_> {
             }
             let (trips, queues) = (self.trips(filled, room)?, distances.start);
             launcher.queue.launch(
-                NETWORK_FLOOD,
+                flood.shrunk(threads, flood.spec.shared_bytes),
                 (lanes, 1),
                 flood::Params {
                     paths,
@@ -281,7 +280,7 @@ impl Consumer for Flooder<'_> {
                     anchors,
                     own_rows,
                     queues,
-                    queued_counts,
+                    notes,
                     junctions,
                     outcomes,
                 },
