@@ -4,6 +4,7 @@ use super::patch::{Patch, Place};
 use super::schedule::{Schedule, Task};
 use super::semiring::Semiring;
 use super::tile::{Source, Tile};
+use super::tunings::LARGE_SIDE;
 use super::{Findings, Selection, record};
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
@@ -80,9 +81,11 @@ impl<
                 patch.load(Self::place(&graphs, thread::block_idx_y(), row, col));
             }
 
-            // No way leads through the padding of the last round.
-            let lines = (missed.end * SIDE).min(graphs.n).saturating_sub(missed.start * SIDE);
-            let stages = lines.div_ceil(DEPTH);
+            let mut stages = (missed.end - missed.start) * (SIDE / DEPTH);
+            // No way leads through the padding of the last round. Large tiles have too little to gain.
+            if SIDE < LARGE_SIDE {
+                stages = stages.min(graphs.n.saturating_sub(missed.start * SIDE).div_ceil(DEPTH));
+            }
             // The stage that is in the first slot again.
             let slots = Self::slots(params);
             let wrap = (slots.get() - missed.start % slots) * (SIDE / DEPTH);

@@ -262,7 +262,13 @@ impl Consumer for Flooder<'_> {
             (self.stripes.rows_of_anchors(first), self.results);
         let outcomes = outcomes + (first * size_of::<Outcome>()) as u64;
         let flood = if is_tree == 1 { NETWORK_FLOOD_TREES } else { NETWORK_FLOOD };
-        let threads = if self.stripes.pass.hierarchy.is_some() { 128 } else { 512 };
+        // Larger blocks leave fewer lanes to compete for the cache, but need wide rounds. A network that
+        // has no hierarchy has short paths, and so has those.
+        let threads = match self.stripes.pass.hierarchy {
+            Some(_) if is_tree == 1 => 256,
+            Some(_) => 512,
+            None => 1024,
+        };
         // SAFETY: the caller's promise. Once the arcs are marked, the distances make room for the queues.
         unsafe {
             launcher.for_warps(NETWORK_MARK, (rows, lanes), marking)?;
