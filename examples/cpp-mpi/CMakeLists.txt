@@ -8,6 +8,7 @@ endif()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED)
+find_package(OpenMP REQUIRED)
 find_package(ferrokern 0.1 REQUIRED)
 
 add_library(common STATIC city.cpp rank_context.cpp table.cpp text.cpp)
@@ -24,7 +25,7 @@ if(NOT TRANSIT_GRAPHS)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} BYPRODUCTS ${TRANSIT_GRAPHS})
   add_dependencies(transit graphs)
 endif()
-target_link_libraries(transit PRIVATE ${TRANSIT_GRAPHS} common)
+target_link_libraries(transit PRIVATE ${TRANSIT_GRAPHS} common OpenMP::OpenMP_CXX)
 
 add_executable(skim skim.cpp)
 target_link_libraries(skim PRIVATE common)

@@ -34,6 +34,7 @@ public:
     std::array<double, 3> shares_by_changes(const RouteSet &set) const;
 
     bool on_gpu() const { return device_.has_value(); }
+    int threads() const { return static_cast<int>(context_.settings().threads); }
     std::size_t stops() const { return stops_; }
     // No trip takes more minutes.
     double longest_trip() const { return longest_trip_; }

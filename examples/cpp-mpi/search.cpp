@@ -12,6 +12,10 @@ constexpr double hottest = 0.004, coldest = 0.0002;
 // Changes that are applied together spoil each other, so there is about one for so many routes.
 constexpr unsigned routes_for_a_change = 6;
 
+// One thread proposes changes more slowly than a GPU scores them. The number is fixed, so that the
+// search does not depend on the threads.
+constexpr int planners_for_a_gpu = 16;
+
 // A change that has passed, as numbers to send: its merit, and then twice a place, a length and stops.
 struct Offer {
     std::vector<double> &numbers;
@@ -91,6 +95,9 @@ Found search(Planner &planner, Scorer &scorer, const Settings &settings) {
     planner.seed(settings.seed);
     RouteSet set = planner.random_set(settings.routes);
     planner.seed(settings.seed * ranks + rank + 1);
+    const int count = scorer.on_gpu() ? planners_for_a_gpu : 1;
+    std::vector<Planner> planners(count, planner);
+    for (Planner &each : planners) each.seed(static_cast<unsigned>(planner.fraction() * 4e9));
 
     // The first changes nothing, and so gives the set's own score.
     std::vector<Change> changes(1 + settings.population_on(scorer.on_gpu()));
@@ -99,7 +106,11 @@ Found search(Planner &planner, Scorer &scorer, const Settings &settings) {
     Found best{};
     double lowest = HUGE_VAL, done = 0;
     for (unsigned generation = 0;; generation++) {
-        for (std::size_t at = 1; at < changes.size(); at++) planner.propose(set, changes[at]);
+#pragma omp parallel for num_threads(std::min<int>(count, scorer.threads()))
+        for (int part = 0; part < count; part++) {
+            const auto start_of = [&](int index) { return 1 + (changes.size() - 1) * index / count; };
+            for (std::size_t at = start_of(part); at < start_of(part + 1); at++) planners[part].propose(set, changes[at]);
+        }
         const std::vector<Score> scores = scorer.score(set, changes);
         best.sets_scored += static_cast<double>(changes.size() - 1);
 

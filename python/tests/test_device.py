@@ -175,6 +175,8 @@ class TestTorch(Cases, unittest.TestCase):
             self.skipTest("cupy is not installed")
         ones = np.ones(5, np.float32)
         assert_array_equal(self.get(ferrokern.add(self.put(ones), cupy.asarray(ones))), 2 * ones)
+        backwards = cupy.arange(5, dtype=np.float32)[::-1]
+        assert_array_equal(self.get(ferrokern.add(self.put(ones), backwards)), [5, 4, 3, 2, 1])
 
     def test_molecules_example(self):
         example = runpy.run_path(str(EXAMPLES / "molecules.py"))
