@@ -70,7 +70,9 @@ impl Reach {
             hops = found.iter().fold(hops, |hops, &node| hops.max(depths[node as usize] as usize));
             (most, seen) = (most.max(found.len()), seen + found.len());
             if trial == Trial::Quick && most >= TELLING_NODES && hops >= TELLING_HOPS as usize {
-                (hops, most, seen) = (hops * (100 * nodes / most).isqrt() / 10, nodes, nodes);
+                // That gives the radius of a disc of all nodes, and paths cross the whole of it.
+                let radius = hops * (100 * nodes / most).isqrt() / 10;
+                (hops, most, seen) = (2 * radius, nodes, nodes);
             }
             if 2 * seen >= nodes {
                 break;
