@@ -101,6 +101,12 @@ pub trait Cell: Plain {
     /// Infinity becomes "no edge". A value out of range gives `None`.
     fn from_f64(value: f64) -> Option<Self>;
 
+    /// The same, for a value that is in range or infinite.
+    #[inline(always)]
+    fn rounded(value: f64) -> Self {
+        Self::from_f64(value).unwrap_or(Self::NO_EDGE)
+    }
+
     /// As [`has_fraction`](super::decimals::has_fraction), but it may take a large number for one.
     #[inline(always)]
     fn may_have_fraction(self) -> bool {
@@ -145,6 +151,11 @@ impl Cell for i32 {
 /// In the float's own arithmetic, since many GPUs are slow in `f64`.
 macro_rules! decimals {
     () => {
+        #[inline(always)]
+        fn rounded(value: f64) -> Self {
+            value as Self
+        }
+
         #[inline(always)]
         fn may_have_fraction(self) -> bool {
             let rounder = 1.5 / Self::EPSILON;

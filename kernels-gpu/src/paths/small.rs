@@ -214,7 +214,8 @@ where
                 note_decimals(&patch, place, (member, members), flags + DECIMALS);
                 thread::sync_threads();
                 if let Some(scaling) = scaling::<S::Word>(flags + DECIMALS) {
-                    let (parts, unit) = (cell(scaling.parts), cell(scaling.unit));
+                    let (parts, unit) =
+                        (S::Word::rounded(scaling.parts), S::Word::rounded(scaling.unit));
                     patch.map(|word| word.scaled(parts, unit));
                 }
             }
@@ -226,7 +227,8 @@ where
             if shared::load::<u32>(flags + FAILED) == 0 {
                 patch.zero_diagonal(false);
                 if let Some(scaling) = scaling::<S::Word>(flags + DECIMALS) {
-                    patch.map(|sum| cell(target::divide(sum.to_f64(), scaling.factor())));
+                    let factor = scaling.factor();
+                    patch.map(|sum| S::Word::rounded(target::divide(sum.to_f64(), factor)));
                 }
                 patch.store(params.place::<S::Word>(graph));
             } else if member == 0 {
@@ -234,12 +236,6 @@ where
             }
         }
     }
-}
-
-/// The value is in range, or infinite.
-#[inline(always)]
-fn cell<T: Cell>(value: f64) -> T {
-    T::from_f64(value).unwrap_or(T::NO_EDGE)
 }
 
 /// Adds the [`Decimals`] of a thread's cells to those at `found` in shared memory.
