@@ -106,18 +106,16 @@ void Scorer::average_on_host(const RouteSet &set, const Change *changes, std::si
 void Scorer::average_on_device(const RouteSet &set, const Change *changes, std::size_t count) {
     std::size_t longest = 1;
     for (const Route &route : set) longest = std::max(longest, route.size());
-    // The threads that proposed the changes still have them in their caches.
-#pragma omp parallel for num_threads(threads()) reduction(max : longest)
     for (std::size_t at = 0; at < count; at++) longest = std::max({longest, changes[at].routes[0].size(), changes[at].routes[1].size()});
     records_.resize((set.size() + 2 * count) * (2 + longest));
-    const auto write = [&](std::size_t index, int place, const Route &route) {
-        std::int32_t *record = &records_[index * (2 + longest)];
+    std::int32_t *record = records_.data();
+    const auto write = [&](int place, const Route &route) {
         record[0] = place, record[1] = static_cast<std::int32_t>(route.size());
         std::copy(route.begin(), route.end(), record + 2);
+        record += 2 + longest;
     };
-    for (std::size_t at = 0; at < set.size(); at++) write(at, 0, set[at]);
-#pragma omp parallel for num_threads(threads())
-    for (std::size_t at = 0; at < 2 * count; at++) write(set.size() + at, changes[at / 2].places[at % 2], changes[at / 2].routes[at % 2]);
+    for (const Route &route : set) write(0, route);
+    for (std::size_t at = 0; at < 2 * count; at++) write(changes[at / 2].places[at % 2], changes[at / 2].routes[at % 2]);
 
     auto &[link_minutes, graphs, demand, means, served, records] = *device_;
     if (means.view().size() < count) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 
 namespace {
 
@@ -14,7 +15,7 @@ constexpr unsigned routes_for_a_change = 6;
 
 // One thread proposes changes more slowly than a GPU scores them. The number is fixed, so that the
 // search does not depend on the threads.
-constexpr int planners_for_a_gpu = 16;
+constexpr int planners_for_a_gpu = 30;
 
 // A change that has passed, as numbers to send: its merit, and then twice a place, a length and stops.
 struct Offer {
@@ -100,18 +101,34 @@ Found search(Planner &planner, Scorer &scorer, const Settings &settings) {
     for (Planner &each : planners) each.seed(static_cast<unsigned>(planner.fraction() * 4e9));
 
     // The first changes nothing, and so gives the set's own score.
-    std::vector<Change> changes(1 + settings.population_on(scorer.on_gpu()));
+    std::vector<Change> changes(1 + settings.population_on(scorer.on_gpu())), next = changes;
+    const auto propose = [&](int part, std::vector<Change> &all) {
+        const auto start_of = [&](int index) { return 1 + (all.size() - 1) * index / count; };
+        for (std::size_t at = start_of(part); at < start_of(part + 1); at++) planners[part].propose(set, all[at]);
+    };
     std::vector<double> merits(changes.size());
     const std::size_t stops = scorer.stops(), most = 1 + settings.routes / routes_for_a_change;
     Found best{};
     double lowest = HUGE_VAL, done = 0;
     for (unsigned generation = 0;; generation++) {
-#pragma omp parallel for num_threads(std::min<int>(count, scorer.threads()))
-        for (int part = 0; part < count; part++) {
-            const auto start_of = [&](int index) { return 1 + (changes.size() - 1) * index / count; };
-            for (std::size_t at = start_of(part); at < start_of(part + 1); at++) planners[part].propose(set, changes[at]);
+        // While a GPU scores, the next changes are proposed. They are then a generation old, but are
+        // scored against the set as it is.
+        if (generation > 0 && scorer.on_gpu()) changes.swap(next);
+        else for (int part = 0; part < count; part++) propose(part, changes);
+        std::vector<Score> scores;
+        std::exception_ptr failure;
+#pragma omp parallel if (scorer.on_gpu()) num_threads(std::min(count + 1, scorer.threads()))
+        {
+#pragma omp master
+            try {
+                scores = scorer.score(set, changes);
+            } catch (...) {
+                failure = std::current_exception();
+            }
+#pragma omp for schedule(dynamic)
+            for (int part = 0; part < (scorer.on_gpu() ? count : 0); part++) propose(part, next);
         }
-        const std::vector<Score> scores = scorer.score(set, changes);
+        if (failure) std::rethrow_exception(failure);
         best.sets_scored += static_cast<double>(changes.size() - 1);
 
         // Trips and stops with no service outweigh any travel time.

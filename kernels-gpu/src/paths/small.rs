@@ -185,12 +185,10 @@ where
             true => params.count,
             false => u64::from(thread::block_idx_x()) * u64::from(graphs) + u64::from(group),
         };
+        let solved = params.solved + 4 * u64::from(thread::block_idx_x());
         // SAFETY: there is a flag for each block.
-        if SIDE >= packed::SIDE
-            && params.solved != 0
-            && unsafe { global::load::<u32>(params.solved + 4 * u64::from(thread::block_idx_x())) }
-                == 1
-        {
+        let is_solved = || unsafe { global::load::<u32>(solved) } == 1;
+        if SIDE >= packed::SIDE && params.solved != 0 && is_solved() {
             return;
         }
         let flags = group * Self::GRAPH_BYTES;

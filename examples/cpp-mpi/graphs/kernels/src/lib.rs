@@ -87,8 +87,13 @@ unsafe fn add_rides(batch: Batch, records: *const i32, minutes: *const f32, firs
                 continue;
             }
             for direction in [-1, 1] {
-                let (mut at, mut sum) = (start + direction, 0.0);
-                while (0..count).contains(&at) {
+                let mut sum = 0.0;
+                // The threads of a route keep in step, so that they read each link together.
+                for step in 1..count {
+                    let at = if direction > 0 { step } else { count - 1 - step };
+                    if (at - start) * direction <= 0 {
+                        continue;
+                    }
                     sum += f64::from(*minutes.add(stop(at - direction) * stops + stop(at)));
                     let weight = (sum + f64::from(batch.change_minutes)) as f32;
                     let cell = (row + stop(at)).wrapping_sub(first);
@@ -96,7 +101,6 @@ unsafe fn add_rides(batch: Batch, records: *const i32, minutes: *const f32, firs
                         // Floats that are not negative are in the order of their bits.
                         AtomicU32::from_ptr(strip.add(cell)).fetch_min(weight.to_bits(), Relaxed);
                     }
-                    at += direction;
                 }
             }
         }
