@@ -15,6 +15,7 @@ use std::ops::ControlFlow;
 cases! {
     OnGpu: on_little_work;
     OnGpu: of_networks;
+    OnGpu: of_panels;
     OnGpu: of_large_tiles;
     OnEmulator: none_is_missed;
 }
@@ -69,9 +70,7 @@ fn of_networks(rig: &Rig) {
     traffic::braess_has_its_exact_answer(rig);
 }
 
-/// These run only on a graph that a sanitizer would take far too long over, so each solve is
-/// cancelled after three rounds. `paths::sizes::large_tiles` checks their results.
-fn of_large_tiles(rig: &Rig) {
+fn of_panels(rig: &Rig) {
     fn panels<T: Number + Weight>(rig: &Rig, n: usize) {
         // Graphs of several sizes go to panels even if they are few.
         let sizes = [n, n + 1, n + 2, n + 3, n + 4];
@@ -87,7 +86,11 @@ fn of_large_tiles(rig: &Rig) {
         panels::<f32>(rig, n);
         panels::<f64>(rig, n);
     }
+}
 
+/// These run only on a graph that a sanitizer would take far too long over, so each solve is
+/// cancelled after three rounds. `paths::sizes::large_tiles` checks their results.
+fn of_large_tiles(rig: &Rig) {
     fn start<T: Number + Weight>(rig: &Rig, weights: Weights) {
         let n = size_for_large_tiles();
         let mut cells = rig.buffer(&weights.graph::<T>(n, 3.0, 3).weights);
@@ -121,6 +124,7 @@ fn none_is_missed(rig: &Rig) {
     let rig = &rig.in_memory(Memory::Device);
     on_little_work(rig);
     of_networks(rig);
+    of_panels(rig);
     of_large_tiles(rig);
     let mut missed = emulator::launches();
     missed.retain(|_, &mut count| count == 0);
