@@ -193,11 +193,14 @@ impl Model {
 
     /// If the solve runs backwards: a GPU takes each anchor over all arcs, in a round for each hop.
     fn flood(&self, hops: f64) -> f64 {
+        if self.job.backward.is_none() {
+            return 0.0;
+        }
         let ((nodes, arcs), anchors) = (self.size(), self.job.extent.anchors);
         let waves = (nodes * anchors / 3e7).max(anchors / 1000.0).ceil();
         let bytes = anchors * (400.0 * nodes + 80.0 * arcs);
         let seconds = bytes / self.gpu_rate(GPU_CACHE_RATE) + waves * hops * LAUNCH_SECONDS;
-        self.job.backward.map_or(0.0, |_| seconds + 30.0 * NANO * arcs)
+        seconds + 30.0 * NANO * arcs
     }
 
     fn follows_paths(&self) -> bool {

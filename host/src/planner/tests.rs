@@ -100,9 +100,9 @@ fn a_large_job_has_its_trials_in_turn() {
 #[test]
 fn flows_take_the_same_back_end_whether_the_gpu_is_open_or_not() {
     for (nodes, place) in [(5000, Place::Cpu), (100_000, Place::Gpu)] {
-        let job = Job { backward: Some(Ties::Split), ..job(nodes, 16, nodes) };
+        let job =
+            Job { backward: Some(Ties::Split), has_equal_weights: true, ..job(nodes, 16, nodes) };
         let facts = Facts { has_given_up: true, ..tried(SHORT_PATHS) };
-        let job = Job { has_equal_weights: true, ..job };
         assert_eq!(plan(job, &facts, with_gpu(OPEN)).place, place);
         let opens = matches!(next(&job, &facts, &with_gpu(Gpu::H100)), Step::OpenGpu);
         assert_eq!(opens, place == Place::Gpu);

@@ -67,13 +67,13 @@ mod tests {
 
     #[test]
     fn every_size_gets_a_kernel_that_can_take_it() {
-        for (n, (format, word)) in
-            (1..1000).flat_map(|n| [(Format::F32, 4), (Format::F64, 8)].map(|it| (n, it)))
+        for (n, (format, word, least)) in
+            (1..1000).flat_map(|n| [(Format::F32, 4, 177), (Format::F64, 8, 129)].map(|it| (n, it)))
         {
             match Way::of(n as usize, format, 1000) {
                 Way::Fixed(size) => assert!(n <= small::SIZES[size].0),
                 Way::Fitted(side) => assert!((n..n + small::SIDE_STEP).contains(&side) && n > 32),
-                Way::Panels(width) => assert!(n > 128 && n * word <= medium::PITCHES[width]),
+                Way::Panels(width) => assert!(n >= least && n * word <= medium::PITCHES[width]),
                 Way::Tiles => assert!(n * word > medium::PITCHES[1]),
             }
         }
