@@ -25,7 +25,7 @@ pub struct Rest {
 
 pub fn solve(batch: Batch, stacks: &Stacks) -> Result<Rest> {
     let way = |stack: &Stack| Way::of(stack.n, batch.format(), batch.graphs.count);
-    let mut launcher = Launcher { batch, stacks, deferred: None, rest: Rest::default() };
+    let mut launcher = Launcher { batch, stacks, notes: None, rest: Rest::default() };
     for class in stacks.all.chunk_by(|a, b| way(a) == way(b)) {
         let positions = class[0].positions.start..class[class.len() - 1].positions.end;
         let together = Stack { n: class[0].n, positions };
@@ -40,15 +40,14 @@ pub fn solve(batch: Batch, stacks: &Stacks) -> Result<Rest> {
             launcher.rest.positions.extend(together.positions);
         }
     }
-    let Launcher { deferred, mut rest, .. } = launcher;
-    if let Some(deferred) = deferred {
-        let header = deferred.read::<u64>(2)?;
+    let Launcher { notes, mut rest, .. } = launcher;
+    if let Some(notes) = notes {
+        let header = notes.read::<u64>(2)?;
         rest.has_unsurveyed_signs |= header[0] != 0;
         if let len @ 1.. = header[1] as usize {
             reserve(&mut rest.positions, len)?;
-            rest.positions.extend(
-                deferred.read::<u64>(2 + len)?[2..].iter().map(|&position| position as usize),
-            );
+            rest.positions
+                .extend(notes.read::<u64>(2 + len)?[2..].iter().map(|&position| position as usize));
             rest.positions.sort_unstable();
         }
     }
@@ -60,7 +59,7 @@ struct Launcher<'a> {
     batch: Batch<'a>,
     stacks: &'a Stacks<'a>,
     /// Whether panels have met a negative weight, then the kernels' list of the graphs that they have left.
-    deferred: Option<Lease<'a>>,
+    notes: Option<Lease<'a>>,
     rest: Rest,
 }
 
@@ -135,22 +134,24 @@ impl Launcher<'_> {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => return Ok(false),
             sheets => sheets?,
         };
-        let graphs = self.params(stack)?;
-        let params =
-            medium::Params { graphs, sheets: sheets.address, has_negatives: graphs.deferred - 8 };
+        let (graphs, has_negatives) = (self.params(stack)?, self.notes()?);
+        let params = medium::Params { graphs, sheets: sheets.address, has_negatives };
         // SAFETY: as in `in_registers`, and the sheets wait for the queue when they drop.
         unsafe { self.batch.queue.launch(kernel, (blocks as u32, 1), params) }.map(|()| true)
     }
 
+    /// The address of the notes, which are made at their first use.
+    fn notes(&mut self) -> Result<u64> {
+        if let Some(notes) = &self.notes {
+            return Ok(notes.address);
+        }
+        let notes = self.batch.lease((2 + self.batch.graphs.count) * size_of::<u64>())?;
+        notes.zero(2 * size_of::<u64>())?;
+        Ok(self.notes.insert(notes).address)
+    }
+
     fn params(&mut self, stack: &Stack) -> Result<small::Params> {
-        let deferred = 8 + match &self.deferred {
-            Some(list) => list.address,
-            None => {
-                let list = self.batch.lease((2 + self.batch.graphs.count) * size_of::<u64>())?;
-                list.zero(2 * size_of::<u64>())?;
-                self.deferred.insert(list).address
-            }
-        };
+        let deferred = self.notes()? + size_of::<u64>() as u64;
         let heaviest = ((self.batch.format().safe_limit() - 1.0) / stack.n as f64).floor();
         let lightest = if self.batch.format() == Format::I32 { 0.0 } else { -heaviest };
         let Selection { start, pitch, list, n } = self.stacks.selection(stack);

@@ -7,46 +7,19 @@
 //! row's entry says where its children are. Else it has the row's count of paths, and only the cells
 //! around a *junction*, where several marked arcs end, are touched.
 
-use super::{Bits, Lists, MOST_PATHS, Paths};
+use super::marked::{for_each_marked, for_each_word, sum};
+use super::trips::{Half, Outcome, TOO_MANY_PATHS, Trips, sow};
+use super::{Bits, MOST_PATHS, Paths};
 use crate::kernel::Kernel;
 use crate::lanes;
-use crate::network::customize::span;
-use crate::network::{NONE, element};
+use crate::network::element;
 use crate::paths::rules::lesser;
 use ferrokern_std::hardware::{Plain, global, shared};
 use ferrokern_std::warp::{self, ALL, LANES};
 use ferrokern_std::{block, thread};
 
 /// Where the queue's length is in shared memory.
-const LENGTH: u32 = block::reduce_shared_bytes::<[f64; 2]>();
-
-/// The trips that are made, those that have no path, the first place of those or infinity, and the
-/// worst fault.
-pub type Outcome = [f64; 4];
-pub const TOO_MANY_PATHS: f64 = 1.0;
-pub const INVALID_TRIPS: f64 = 2.0;
-pub const NOTHING: Outcome = [0.0, 0.0, f64::INFINITY, 0.0];
-
-#[inline(always)]
-pub fn join(a: Outcome, b: Outcome) -> Outcome {
-    [a[0] + b[0], a[1] + b[1], lesser(a[2], b[2]), -lesser(-a[3], -b[3])]
-}
-
-/// A lane has trips at some *places*.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Trips {
-    /// The `f64` of the first lane and place, and the bytes to that of the next lane and the next place.
-    pub cells: u64,
-    pub steps: [u64; 2],
-    /// Two `u32` for each place: its row, or [`NONE`] if an earlier one has that; and the next that has it.
-    pub places: u64,
-    /// `u32`: where each lane's places start, and where the last one's end. With 0, each has `count`.
-    pub starts: u64,
-    /// A cell below this is invalid.
-    pub least: f64,
-    pub count: u32,
-}
+const LENGTH: u32 = block::reduce_shared_bytes::<Half>();
 
 /// One block of any whole warps for each lane.
 #[derive(Clone, Copy, Debug)]
@@ -91,10 +64,7 @@ impl<const IS_TREE: bool> Kernel for Flood<IS_TREE> {
                 queue.push(anchor, 1.0);
             }
             thread::sync_threads();
-            let [made, stranded, first, fault] = sow(params);
-            let sums = block::reduce([made, stranded], |a, b| [a[0] + b[0], a[1] + b[1]]);
-            let worst =
-                block::reduce([first, fault], |a, b| [lesser(a[0], b[0]), -lesser(-a[1], -b[1])]);
+            let [sums, worst] = sow(paths, &params.trips, params.own_rows);
             if own == 0 {
                 global::store(outcome, sums);
                 global::store(outcome + 16, worst);
@@ -250,90 +220,6 @@ unsafe fn add_onward(paths: &Paths, queue: Queue, at: u32) -> bool {
     }
 }
 
-/// Calls `visit` with each word's worth of a row's slots: the first, and from there the bits of the
-/// marked ones.
-///
-/// # Safety
-///
-/// There is such a row.
-#[inline(always)]
-unsafe fn for_each_word(lists: Lists, row: u32, mut visit: impl FnMut(u32, u32)) {
-    // SAFETY: every index is in its list.
-    unsafe {
-        let [mut at, end] = span(lists.starts, row);
-        while at < end {
-            let word: u32 = global::load(lists.used.word(thread::block_idx_x(), at));
-            let slots = (end - at).min(LANES - at % LANES);
-            visit(at, word >> (at % LANES) & u32::MAX >> (LANES - slots));
-            at += slots;
-        }
-    }
-}
-
-/// Calls `visit` with the row at the other end of each marked arc of a list, and what `fetch` gave for it.
-///
-/// # Safety
-///
-/// There is such a row.
-#[inline(always)]
-unsafe fn for_each_marked(
-    lists: Lists,
-    row: u32,
-    fetch: impl Fn(u32) -> u64,
-    mut visit: impl FnMut(u32, u64),
-) {
-    /// Arcs whose loads are in flight together.
-    const BATCH: usize = 4;
-    // SAFETY: every index is in its list.
-    unsafe {
-        for_each_word(
-            lists,
-            row,
-            #[inline(always)]
-            |first, mut bits| {
-                while bits != 0 {
-                    let (mut others, mut fetched) = ([NONE; BATCH], [0; BATCH]);
-                    unroll!(turn < BATCH => {
-                        if bits != 0 {
-                            others[turn] = global::load(lists.arcs + 8 * u64::from(first + bits.trailing_zeros()));
-                        }
-                        bits &= bits.wrapping_sub(1);
-                    });
-                    unroll!(turn < BATCH => {
-                        if others[turn] != NONE {
-                            fetched[turn] = fetch(others[turn]);
-                        }
-                    });
-                    unroll!(turn < BATCH => {
-                        if others[turn] != NONE {
-                            visit(others[turn], fetched[turn]);
-                        }
-                    });
-                }
-            },
-        );
-    }
-}
-
-/// # Safety
-///
-/// As for [`for_each_marked`], and there is an `f64` at the address of each of those rows.
-#[inline(always)]
-unsafe fn sum(lists: Lists, row: u32, address: impl Fn(u32) -> u64) -> f64 {
-    let mut sum = 0.0;
-    // SAFETY: the caller's promise.
-    unsafe {
-        for_each_marked(
-            lists,
-            row,
-            #[inline(always)]
-            |other| global::load(address(other)),
-            |_, bits| sum += f64::from_bits(bits),
-        );
-    }
-    sum
-}
-
 /// Gives each cell no flow, and for its count a `u64`: the marked arcs that it waits for, or 1 at the anchor.
 ///
 /// # Safety
@@ -395,45 +281,4 @@ unsafe fn spread(&Params { paths, junctions, .. }: &Params, queue: Queue, at: u3
             global::store(paths.count(lane, row), count);
         }
     }
-}
-
-/// Puts the running thread's share of the trips on the rows at which their paths end.
-///
-/// # Safety
-///
-/// The cells are started, and a barrier has followed.
-#[inline(always)]
-unsafe fn sow(&Params { paths, trips, own_rows, .. }: &Params) -> Outcome {
-    let (lane, mut outcome) = (thread::block_idx_x(), NOTHING);
-    let cells = trips.cells + u64::from(lane) * trips.steps[0];
-    // SAFETY: every index is in its list, and each row has one first place.
-    unsafe {
-        let [first, end] =
-            if trips.starts == 0 { [0, trips.count] } else { span(trips.starts, lane) };
-        let (own_row, mut place) = (element::<u32>(own_rows, lane), first + thread::thread_idx_x());
-        while place < end {
-            let ([row, _], mut amount, mut own) =
-                (element::<[u32; 2]>(trips.places, place), 0.0, NOTHING);
-            let mut next = if row == NONE { NONE } else { place };
-            while next != NONE {
-                let cell: f64 = global::load(cells + u64::from(next) * trips.steps[1]);
-                own[3] = if cell >= trips.least && cell < f64::INFINITY {
-                    own[3]
-                } else {
-                    INVALID_TRIPS
-                };
-                (amount, next) = (amount + cell, element::<[u32; 2]>(trips.places, next)[1]);
-            }
-            if amount != 0.0 && row != own_row {
-                if global::load::<u64>(paths.count(lane, row)) == 0 {
-                    (own[1], own[2]) = (amount, place.into());
-                } else {
-                    global::store(paths.flow(lane, row), amount);
-                    own[0] = amount;
-                }
-            }
-            (outcome, place) = (join(outcome, own), place + thread::block_dim_x());
-        }
-    }
-    outcome
 }

@@ -1,7 +1,7 @@
 //! Puts trips on the shortest paths of a stripe that has a row for every node.
 //!
 //! [`mark`] finds the arcs that each lane's paths use. [`flood`] counts those paths outward from the
-//! anchor, and carries the trips back. [`collect`] then adds up the lanes of each arc. Every sum has a
+//! anchor, and carries the [`trips`] back. [`collect`] then adds up the lanes of each arc. Every sum has a
 //! fixed order.
 //!
 //! Each lane floods its rows in an order of its own. So its bits and cells lie together, unlike a stripe's.
@@ -9,6 +9,8 @@
 pub mod collect;
 pub mod flood;
 pub mod mark;
+mod marked;
+pub mod trips;
 
 use super::CHUNK;
 use super::last_arcs::Mask;

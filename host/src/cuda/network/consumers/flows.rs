@@ -18,7 +18,8 @@ use crate::raw::RawMatrix;
 use crate::view::Oriented;
 use ferrokern_kernels::LANES;
 use ferrokern_kernels::entries::*;
-use ferrokern_kernels::network::flows::flood::{self, Outcome};
+use ferrokern_kernels::network::flows::flood;
+use ferrokern_kernels::network::flows::trips::{self, Outcome};
 use ferrokern_kernels::network::flows::{Bits, Cell, Paths, collect as collecting, mark};
 use ferrokern_kernels::network::last_arcs::Mask;
 use ferrokern_kernels::network::{CHUNK, NONE};
@@ -139,9 +140,9 @@ unsafe fn find<'a>(
     }?;
 
     let outcomes = outcomes.read::<Outcome>(anchors)?;
-    match outcomes.iter().copied().fold(flood::NOTHING, flood::join)[3] {
-        flood::INVALID_TRIPS => return Err(Error::invalid("a cell of the demand is invalid")),
-        flood::TOO_MANY_PATHS => return Err(Load::too_many_paths()),
+    match outcomes.iter().copied().fold(trips::NOTHING, trips::join)[3] {
+        trips::INVALID_TRIPS => return Err(Error::invalid("a cell of the demand is invalid")),
+        trips::TOO_MANY_PATHS => return Err(Load::too_many_paths()),
         _ => {}
     }
     Ok((
@@ -154,7 +155,7 @@ unsafe fn find<'a>(
     ))
 }
 
-/// See [`flood::Trips::places`].
+/// See [`trips::Trips::places`].
 fn places(rows: &[u32], count: usize, may_repeat: bool) -> Result<Vec<[u32; 2]>> {
     let (mut places, mut lasts) =
         (collect(rows.iter().map(|&row| [row, NONE]))?, filled(count, NONE)?);
@@ -202,15 +203,15 @@ impl Flooder<'_> {
     /// # Safety
     ///
     /// `room` has the part for the trips of these anchors.
-    unsafe fn trips(&self, filled: Filled, room: u64) -> Result<flood::Trips> {
+    unsafe fn trips(&self, filled: Filled, room: u64) -> Result<trips::Trips> {
         let ([places, starts, counts, _], launcher) =
             (self.arrays.addresses, self.stripes.launcher);
         let (least, count) = (self.least.unwrap_or(f64::MIN), self.load.others.len() as u32);
-        let ones = flood::Trips { cells: counts, steps: [0; 2], places, starts: 0, least, count };
+        let ones = trips::Trips { cells: counts, steps: [0; 2], places, starts: 0, least, count };
         let mut matrix = match self.load.trips {
             Trips::Ones => return Ok(ones),
             Trips::Listed { .. } => {
-                return Ok(flood::Trips {
+                return Ok(trips::Trips {
                     steps: [0, 8],
                     starts: starts + 4 * filled.first as u64,
                     ..ones
@@ -227,7 +228,7 @@ impl Flooder<'_> {
             matrix = Oriented { stored, ..matrix };
         }
         let steps = <[usize; 2]>::from(matrix.steps()).map(|bytes| bytes as u64);
-        Ok(flood::Trips { cells: matrix.stored.address(), steps, ..ones })
+        Ok(trips::Trips { cells: matrix.stored.address(), steps, ..ones })
     }
 }
 
