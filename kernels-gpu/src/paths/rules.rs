@@ -107,6 +107,9 @@ pub trait Cell: Plain {
         Self::from_f64(value).unwrap_or(Self::NO_EDGE)
     }
 
+    /// Whether a float is from `-most` to `most`, or an integer from 0 to `most`.
+    fn is_within(self, most: Self) -> bool;
+
     /// As [`has_fraction`](super::decimals::has_fraction), but it may take a large number for one.
     #[inline(always)]
     fn may_have_fraction(self) -> bool {
@@ -146,14 +149,24 @@ impl Cell for i32 {
     fn from_f64(value: f64) -> Option<Self> {
         (Self::FORMAT.holds(value) || value == f64::INFINITY).then_some(value as Self)
     }
+
+    #[inline(always)]
+    fn is_within(self, most: Self) -> bool {
+        self.cast_unsigned() <= most.cast_unsigned()
+    }
 }
 
 /// In the float's own arithmetic, since many GPUs are slow in `f64`.
-macro_rules! decimals {
+macro_rules! float_cell {
     () => {
         #[inline(always)]
         fn rounded(value: f64) -> Self {
             value as Self
+        }
+
+        #[inline(always)]
+        fn is_within(self, most: Self) -> bool {
+            self.abs() <= most
         }
 
         #[inline(always)]
@@ -165,8 +178,8 @@ macro_rules! decimals {
         #[inline(always)]
         fn is_surely_stray(self) -> bool {
             let (rounder, mut tens) = (1.0 / Self::EPSILON, 1.0);
-            unroll!(step < 5 => {
-                let more = tens * [1e4, 1e2, 1e1, 1e1, 1e1][step.min(4)];
+            unroll!(step < 4 => {
+                let more = tens * [1e4, 1e2, 1e2, 1e1][step % 4];
                 tens = if self.abs() * more < Self::FORMAT.digits_limit() as Self { more } else { tens };
             });
             let digits = self.abs() * tens;
@@ -185,7 +198,7 @@ impl Cell for f32 {
     const FORMAT: Format = Format::F32;
     const NO_EDGE: Self = Self::INFINITY;
 
-    decimals!();
+    float_cell!();
 
     #[inline(always)]
     fn to_f64(self) -> f64 {
@@ -202,7 +215,7 @@ impl Cell for f64 {
     const FORMAT: Format = Format::F64;
     const NO_EDGE: Self = Self::INFINITY;
 
-    decimals!();
+    float_cell!();
 
     #[inline(always)]
     fn to_f64(self) -> f64 {

@@ -45,8 +45,7 @@ pub struct Params {
     pub first: u64,
     /// Unless it is 0, a `u32` for each graph: 1 if [`packed`] has solved it. A block then has one graph.
     pub solved: u64,
-    /// Weights from `lightest` to `heaviest`, which the element type holds, are safe here.
-    pub lightest: f64,
+    /// Weights up to this size, which the element type holds, are safe here. Negative integers are not.
     pub heaviest: f64,
     pub n: u32,
 }
@@ -73,9 +72,8 @@ impl Params {
     /// The test for a weight that is safe here.
     #[inline(always)]
     pub(super) fn is_safe<S: Semiring<Word: Cell + PartialOrd>>(&self) -> impl Fn(S::Word) -> bool {
-        let bound = |bound| S::Word::from_f64(bound).unwrap_or(S::ZERO);
-        let (lightest, heaviest) = (bound(self.lightest), bound(self.heaviest));
-        move |word| (word == S::NO_EDGE) | ((lightest <= word) & (word <= heaviest))
+        let heaviest = S::Word::from_f64(self.heaviest).unwrap_or(S::ZERO);
+        move |word| (word == S::NO_EDGE) | word.is_within(heaviest)
     }
 
     /// # Safety
@@ -228,7 +226,8 @@ where
                     let factor = scaling.factor();
                     patch.map(|sum| S::Word::rounded(target::divide(sum.to_f64(), factor)));
                 }
-                patch.store(params.place::<S::Word>(graph));
+                // Found anew, since the solve needs the registers.
+                patch.store(params.place::<S::Word>(graph + u64::from(target::hidden(0))));
             } else if member == 0 {
                 params.defer(graph);
             }

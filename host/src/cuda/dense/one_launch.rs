@@ -153,20 +153,8 @@ impl Launcher<'_> {
     fn params(&mut self, stack: &Stack) -> Result<small::Params> {
         let deferred = self.notes()? + size_of::<u64>() as u64;
         let heaviest = ((self.batch.format().safe_limit() - 1.0) / stack.n as f64).floor();
-        let lightest = if self.batch.format() == Format::I32 { 0.0 } else { -heaviest };
         let Selection { start, pitch, list, n } = self.stacks.selection(stack);
         let (first, count) = (stack.positions.start as u64, stack.positions.len() as u64);
-        Ok(small::Params {
-            start,
-            pitch,
-            list,
-            count,
-            deferred,
-            first,
-            solved: 0,
-            lightest,
-            heaviest,
-            n,
-        })
+        Ok(small::Params { start, pitch, list, count, deferred, first, solved: 0, heaviest, n })
     }
 }

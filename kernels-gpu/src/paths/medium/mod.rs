@@ -16,6 +16,7 @@ use super::small;
 use crate::kernel::Kernel;
 use core::marker::PhantomData;
 use ferrokern_std::hardware::global;
+use ferrokern_std::hardware::target::hidden;
 use ferrokern_std::{block, thread};
 use sheet::Sheet;
 
@@ -82,8 +83,13 @@ where
                 if seen & NEGATIVE != 0 && thread::thread_idx_x() == 0 {
                     global::atomic_or(*has_negatives, 1);
                 }
-                let is_solved = matches!(seen & !NEGATIVE, 0 | INEXACT)
-                    && sheet.solve::<Signed>(seen & NEGATIVE != 0);
+                let is_fit = matches!(seen & !NEGATIVE, 0 | INEXACT);
+                let is_signed = S::Word::FORMAT == Format::F32 && seen & NEGATIVE != 0;
+                // A choice within one solve would cost registers, and barriers may not be in both arms of one.
+                let mut is_solved = is_fit && !is_signed && sheet.solve();
+                if S::Word::FORMAT == Format::F32 && hidden((is_fit & is_signed).into()) != 0 {
+                    is_solved = Sheet::<Signed, COLS, PITCH>::new(start, sheet.n).solve();
+                }
                 if is_solved {
                     sheet.write(place());
                 } else if thread::thread_idx_x() == 0 {

@@ -9,7 +9,7 @@ use super::sheet::Sheet;
 use crate::lanes;
 use crate::paths::panel::Slot;
 use crate::paths::patch::{Patch, Place};
-use crate::paths::rules::{Cell, Format};
+use crate::paths::rules::Cell;
 use crate::paths::semiring::Semiring;
 use ferrokern_std::hardware::global::{self, coherent};
 use ferrokern_std::thread;
@@ -46,10 +46,7 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
 
     /// Returns false at a negative cycle. The whole block calls it.
     #[inline(always)]
-    pub(super) unsafe fn solve<Signed: Semiring<Word = S::Word>>(
-        &self,
-        has_negatives: bool,
-    ) -> bool {
+    pub(super) unsafe fn solve(&self) -> bool {
         let mut first = 0;
         while first < self.n {
             // SAFETY: the caller's promise.
@@ -58,16 +55,16 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
                 if Self::WORD_BYTES == 8 {
                     // One warp would keep the others waiting too long.
                     self.fill_panels(first, 0);
-                    has_cycle = self.close_square::<Signed, 2, 2, false>(first);
+                    has_cycle = self.close_square::<2, 2, false>(first);
                 } else if thread::thread_idx_x() < LANES {
-                    has_cycle = self.close_square::<Signed, 8, 4, true>(first);
+                    has_cycle = self.close_square::<8, 4, true>(first);
                 } else {
                     self.fill_panels(first, LANES);
                 }
                 if thread::sync_threads_or(has_cycle.into()) != 0 {
                     return false;
                 }
-                self.relax_patches::<Signed>(first, has_negatives);
+                self.relax_patches(first);
                 thread::sync_threads();
             }
             first += DEPTH;
@@ -78,19 +75,14 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
     /// The first warp calls it, or else the whole block, in groups that all do the same. One thread of
     /// a group learns of a negative cycle.
     #[inline(always)]
-    unsafe fn close_square<
-        Signed: Semiring<Word = S::Word>,
-        const ROWS: usize,
-        const WORDS: usize,
-        const IN_WARP: bool,
-    >(
+    unsafe fn close_square<const ROWS: usize, const WORDS: usize, const IN_WARP: bool>(
         &self,
         first: u32,
     ) -> bool {
-        let threads = Patch::<Signed, DEPTH, ROWS, WORDS>::THREADS;
+        let threads = Patch::<S, DEPTH, ROWS, WORDS>::THREADS;
         let (own, left) = (thread::thread_idx_x(), self.down * PATCH - first);
         let group = if IN_WARP { 0 } else { own / threads };
-        let mut square = Patch::<Signed, DEPTH, ROWS, WORDS>::empty(own - group * threads);
+        let mut square = Patch::<S, DEPTH, ROWS, WORDS>::empty(own - group * threads);
         // SAFETY: the caller's promise, and `fill_panels` leaves the square's part of the panel alone.
         unsafe {
             square.load(Place {
@@ -146,11 +138,7 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
 
     /// The whole block calls it.
     #[inline(always)]
-    unsafe fn relax_patches<Signed: Semiring<Word = S::Word>>(
-        &self,
-        first: u32,
-        has_negatives: bool,
-    ) {
+    unsafe fn relax_patches(&self, first: u32) {
         let (across, top) = (self.across(), first / PATCH);
         let pivot_patches = PIVOT_PATCHES.min(self.down - top);
         let others = self.down - pivot_patches;
@@ -185,10 +173,7 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
                     global::prefetch(right);
                 }
                 if has_patch {
-                    patch.words = match S::Word::FORMAT == Format::F32 && has_negatives {
-                        true => Self::relaxed::<Signed>(patch.words, (y, x), self.n - first),
-                        false => Self::relaxed::<S>(patch.words, (y, x), self.n - first),
-                    };
+                    Self::relax(&mut patch, y, self.n - first);
                     unroll!(i < 8 => { Self::store_row(halves, i as u32, patch.words[i]) });
                 }
                 if extends {
@@ -208,13 +193,7 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
 
     /// Through the round's pivots, of which there are no more than `left`.
     #[inline(always)]
-    unsafe fn relaxed<In: Semiring<Word = S::Word>>(
-        words: [[S::Word; COLS]; 8],
-        (y, x): (u32, u32),
-        left: u32,
-    ) -> [[S::Word; COLS]; 8] {
-        let mut patch = Patch::<In, 64, 8, COLS>::at(Self::ALONE, Self::slot(x));
-        patch.words = words;
+    unsafe fn relax(patch: &mut Patch<S, 64, 8, COLS>, y: u32, left: u32) {
         let mut through_pair = core::convert::identity(
             #[inline(always)]
             |pair: u32| {
@@ -244,6 +223,5 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
                 unroll!(pair < 2 => { through_pair(2 * turn + pair as u32) });
             }
         }
-        patch.words
     }
 }

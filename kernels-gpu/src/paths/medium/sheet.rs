@@ -91,7 +91,8 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
         let (side, mut index) = (self.down * PATCH, thread::thread_idx_x());
         while index < self.down * side {
             let batch = index / PATCH / self.down;
-            visit(batch * BATCH as u32, index - batch * side);
+            let (first, col) = (batch * BATCH as u32, index - batch * side);
+            visit(first, col);
             index += Self::THREADS;
         }
     }
@@ -105,7 +106,8 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
             self.for_each_batch(
                 #[inline(always)]
                 |first, col| {
-                    let mut cells = [S::NO_EDGE; BATCH];
+                    let (mut cells, top) = ([S::NO_EDGE; BATCH], self.cell(first, col));
+                    // With a test for each, the loads would wait for one another.
                     unroll!(step < BATCH => {
                         let row = (first + step as u32).min(self.n - 1);
                         cells[step] = global::load(graph.cell::<S::Word>(row, col.min(self.n - 1)));
@@ -116,7 +118,7 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
                         cells[step] = if row == col { S::ZERO } else { cell };
                         seen |= flag(!is_safe(cell), UNSAFE) | flag(cells[step].may_have_fraction(), FRACTION);
                         seen |= flag(cell < S::ZERO, if row == col { UNSAFE } else { NEGATIVE });
-                        coherent::store(self.cell(row, col), cells[step]);
+                        coherent::store(top + u64::from(step as u32 * PITCH), cells[step]);
                     });
                     if seen & (FRACTION | STRAY) == FRACTION {
                         seen |= flag(cells[0].is_surely_stray(), STRAY);
@@ -137,14 +139,19 @@ impl<S: Semiring<Word: Cell + PartialOrd>, const COLS: usize, const PITCH: u32>
         self.for_each_batch(
             #[inline(always)]
             |first, col| unsafe {
-                let mut cells = [S::NO_EDGE; BATCH];
-                unroll!(step < BATCH => { cells[step] = coherent::load(self.cell(first + step as u32, col)) });
+                let (mut cells, top) = ([S::ZERO; BATCH], self.cell(first, col));
+                unroll!(step < BATCH => {
+                    cells[step] = coherent::load(top + u64::from(step as u32 * PITCH));
+                });
+                let mut address = graph.cell::<S::Word>(first, col);
                 unroll!(step < BATCH => {
                     let row = first + step as u32;
+                    // Rounding can take the diagonal below 0.
+                    let distance = if row == col { S::ZERO } else { cells[step] };
                     if row.max(col) < self.n {
-                        // Rounding can take the diagonal below 0.
-                        global::store(graph.cell::<S::Word>(row, col), if row == col { S::ZERO } else { cells[step] });
+                        global::store(address, distance);
                     }
+                    address += graph.pitch;
                 });
             },
         );
