@@ -42,7 +42,8 @@ impl Model {
             if self.job.has_equal_weights { (22.0, 2.5) } else { (55.0, 5.0) };
         // Few of the arcs in a long list find a shorter way, and they are read in order.
         let first_arcs = arcs.min(16.0 * nodes);
-        share * (per_node * nodes + per_arc * first_arcs + 1.5 * (arcs - first_arcs)) * NANO
+        let in_cache = per_node * nodes + per_arc * first_arcs + 1.5 * (arcs - first_arcs);
+        share * in_cache * (share * nodes / CACHED_NODES).max(1.0).powf(0.25) * NANO
     }
 
     pub fn quick_trial(&self) -> f64 {
@@ -55,7 +56,10 @@ impl Model {
         let delivery = self.job.delivery.search_seconds * cells;
         let upload = if self.machine.has_result_on_device { self.link_seconds() } else { 0.0 };
         let ties = if self.follows_paths() { 1.5 } else { 1.0 };
-        (anchors * search * ties + delivery) / self.threads(1) + upload
+        let work = anchors * search * ties + delivery;
+        // Each further thread must be woken, and its search starts on fresh pages.
+        let sharing = CPU_SHARING_SECONDS + 20.0 * NANO * share * self.job.nodes as f64;
+        work.min(work / self.threads(1) + sharing) + upload
     }
 
     pub fn breadth_first(&self, place: Place, reach: Reach) -> f64 {

@@ -27,6 +27,8 @@ pub const PAIR_SECONDS: f64 = 3.0 * NANO;
 pub const GPU_PAIR_SECONDS: f64 = 1.4 * NANO;
 /// The relaxation of one row of a stripe by another that is in the cache.
 pub const ROW_SECONDS: f64 = 2.0 * NANO;
+/// A search that settles more nodes than this waits ever longer for memory.
+pub const CACHED_NODES: f64 = 2.5e5;
 
 /// Starting the driver and loading kernels.
 pub const START_SECONDS: f64 = 0.3;
