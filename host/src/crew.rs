@@ -20,6 +20,8 @@ pub(crate) const PASS_COST: usize = 16;
 
 /// A thread that gets less work than this, about 0.1 ms, is not worth waking.
 const LEAST_SHARE: usize = 1 << 21;
+/// The same for one that still [lingers](linger) after the last step.
+const LEAST_SHARE_AWAKE: usize = LEAST_SHARE / 4;
 
 /// Work between two reports: little enough to cancel promptly, enough to dwarf a callback.
 const REPORT_INTERVAL: usize = 1 << 21;
@@ -38,12 +40,13 @@ pub(crate) struct Crew<'a> {
     pub level: Level,
     pub meter: Meter<'a>,
     pool: Option<&'a ThreadPool>,
+    least_share: usize,
 }
 
 impl<'a> Crew<'a> {
     /// Only the calling thread.
     pub fn alone(level: Level) -> Self {
-        Self { level, meter: Meter::default(), pool: None }
+        Self { level, meter: Meter::default(), pool: None, least_share: LEAST_SHARE }
     }
 
     /// Starts the pool only if `cost` is enough to share.
@@ -59,13 +62,18 @@ impl<'a> Crew<'a> {
         crew.meter.watch(watcher).map(|()| crew)
     }
 
+    /// For a job of many short steps, between which its threads stay awake.
+    pub fn for_short_steps(self) -> Self {
+        Self { least_share: LEAST_SHARE_AWAKE, ..self }
+    }
+
     pub fn threads(&self) -> usize {
         self.pool.map_or(1, ThreadPool::current_num_threads)
     }
 
     /// The most threads that will work on `tasks` tasks of `cost` each.
     pub fn workers(&self, tasks: usize, cost: usize) -> usize {
-        (tasks.saturating_mul(cost) / LEAST_SHARE).min(tasks).clamp(1, self.threads())
+        (tasks.saturating_mul(cost) / self.least_share).min(tasks).clamp(1, self.threads())
     }
 
     /// Does every task, and starts them in their order. The only error is a cancellation.

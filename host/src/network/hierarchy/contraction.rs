@@ -68,7 +68,7 @@ impl Contraction {
     pub fn new(topology: &Topology, threads: &Threads, progress: &mut Progress) -> Result<Self> {
         let (nodes, links) = (topology.nodes(), 2 * topology.arcs());
         let mut watcher = |_| progress.allow_cancel();
-        let crew = &mut Crew::watched(threads, cost(nodes, links), &mut watcher)?;
+        let crew = &mut Crew::watched(threads, cost(nodes, links), &mut watcher)?.for_short_steps();
         let (starts, items) =
             group(crew, (nodes, links), topology.arcs(), |arcs: Range<usize>| {
                 let ends = topology.tails[arcs.clone()].iter().zip(&topology.heads[arcs]);
@@ -96,7 +96,8 @@ impl Contraction {
         let Size { core, core_links, .. } = self.size;
         let done = 1.0 - core as f64 / self.renaming.nodes().max(1) as f64;
         let mut watcher = |_| progress.report(done);
-        let crew = &mut Crew::watched(threads, cost(core, core_links), &mut watcher)?;
+        let crew =
+            &mut Crew::watched(threads, cost(core, core_links), &mut watcher)?.for_short_steps();
 
         let states = collect((0..core).map(|_| AtomicU8::new(LEFT)))?;
         let (lists, names) = (&self.lists, &*self.names);

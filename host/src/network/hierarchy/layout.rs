@@ -25,7 +25,7 @@ pub(super) fn arrange(
     let (count, size) = (topology.nodes(), contraction.size);
     let (contracted, slots) = (count - size.core, size.fill + size.core_links / 2);
     let mut watcher = |_| progress.allow_cancel();
-    let crew = &mut Crew::watched(threads, 4 * cost(count, slots), &mut watcher)?;
+    let crew = &mut Crew::watched(threads, 4 * cost(count, slots), &mut watcher)?.for_short_steps();
 
     let batches = contraction.finish()?;
     let each = 2 * cost(count, slots) / batches.len().max(1);
