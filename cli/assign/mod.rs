@@ -98,6 +98,7 @@ pub fn run(context: &Context, args: &Args) -> Result<()> {
     let outcome =
         Outcome { args, scenario, reading: graph.reading(), classes, before, found, seconds };
     let written = drafts.write(context, &outcome, &zones, &places)?;
+    terminal::tell_fallback(&outcome.found.report);
     outcome.tell_notes();
     terminal::print(if args.json { vec![outcome.json()] } else { outcome.lines(&written) })?;
     if let Some(shortfall) = outcome.shortfall() {

@@ -83,4 +83,10 @@ impl Report {
     pub fn fallback_reason(&self) -> Option<&Error> {
         self.fallback.as_ref()
     }
+
+    /// The same, for a caller that has itself started again on the CPU after this failure of the GPU.
+    #[must_use]
+    pub fn after(self, failure: Error) -> Self {
+        Self { fallback: Some(failure), ..self }
+    }
 }

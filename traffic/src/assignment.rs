@@ -53,7 +53,9 @@ pub fn assign(
     let mut on = |is_on_gpu| iterate(context, is_on_gpu, roads, classes, &mut options);
     match context.backend() {
         Backend::Auto if fits_gpu && is_large && context.device().is_ok() => match on(true) {
-            Err(Error::Library(_)) => on(false),
+            Err(Error::Library(failure)) => {
+                on(false).map(|found| Equilibrium { report: found.report.after(failure), ..found })
+            }
             done => done,
         },
         backend => on(fits_gpu && backend == Backend::Cuda),

@@ -271,5 +271,6 @@ fn a_large_job_tries_the_gpu_and_ends_on_the_cpu(_: &Rig) {
     let _small_gpu = emulator::set("memory", 1 << 10);
     let found = assign(&context, &roads, &cars, to(1e-9)).unwrap();
     assert!(!emulator::calls().is_empty() && found.report.backend() == Backend::Cpu);
+    assert_eq!(found.report.fallback_reason().unwrap().kind(), ferrokern::ErrorKind::OutOfMemory);
     assert_near(&found.volumes, &[4.0, 2.0, 2.0, 4.0, 2.0], 1e-3);
 }
