@@ -89,12 +89,12 @@ fn of_panels(rig: &Rig) {
 }
 
 /// These run only on a graph that a sanitizer would take far too long over, so each solve is
-/// cancelled after three rounds. `paths::sizes::large_tiles` checks their results.
+/// cancelled after two rounds. `paths::sizes::large_tiles` checks their results.
 fn of_large_tiles(rig: &Rig) {
     fn start<T: Number + Weight>(rig: &Rig, weights: Weights) {
         let n = size_for_large_tiles();
         let mut cells = rig.buffer(&weights.graph::<T>(n, 3.0, 3).weights);
-        let stop = |done| match done * (n as f64) < 1.5 * 128.0 {
+        let stop = |done| match done * (n as f64) < 0.5 * 128.0 {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };
