@@ -2,7 +2,8 @@
 
 use crate::{Number, Rng};
 use ferrokern::{Network, Weight};
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::f64::consts::PI;
 
 /// Vertices and weighted arcs.
@@ -197,17 +198,20 @@ impl Arcs {
     pub fn distances(&self, sources: &[u32]) -> Vec<Vec<f64>> {
         let (leaving, mut is_closed) = (self.leaving(), vec![false; self.n]);
         self.no_through.iter().for_each(|&vertex| is_closed[vertex as usize] = true);
+        // Any order is right. The nearest first is far faster, unless some weight is negative.
+        let is_by_turns = self.weights.iter().any(|&weight| weight < 0.0);
         let from = |source: usize| {
             let (mut distances, mut queue) =
-                (vec![f64::INFINITY; self.n], VecDeque::from([source]));
+                (vec![f64::INFINITY; self.n], BinaryHeap::from([(Reverse(0), source)]));
             distances[source] = 0.0;
-            while let Some(tail) = queue.pop_front() {
+            while let Some((Reverse(turn), tail)) = queue.pop() {
                 for &arc in &leaving[tail] {
                     let (head, length) =
                         (self.heads[arc] as usize, distances[tail] + self.weights[arc]);
                     if length < distances[head] && head != source {
                         distances[head] = length;
-                        queue.extend((!is_closed[head]).then_some(head));
+                        let turn = if is_by_turns { turn + 1 } else { length.to_bits() };
+                        queue.extend((!is_closed[head]).then_some((Reverse(turn), head)));
                     }
                 }
             }
