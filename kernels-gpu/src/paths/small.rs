@@ -202,9 +202,8 @@ where
             thread::sync_threads();
             let place = params.place::<S::Word>(graph);
             patch.load(place);
-            if !patch.all(params.is_safe::<S>()) {
-                shared::atomic_or(flags + FAILED, 1);
-            }
+            // Hidden, or the compiler would hold on to the weights and test them after the solve.
+            let has_unsafe_weight = target::hidden(u32::from(!patch.all(params.is_safe::<S>())));
             patch.zero_diagonal(true);
             if S::Word::FORMAT != Format::I32 {
                 note_decimals(&patch, place, (member, members), flags + DECIMALS);
@@ -215,7 +214,7 @@ where
                     patch.map(|word| word.scaled(parts, unit));
                 }
             }
-            if patch.close::<false>(flags + 16, params.n).is_some() {
+            if patch.close::<false>(flags + 16, params.n).is_some() | (has_unsafe_weight != 0) {
                 shared::atomic_or(flags + FAILED, 1);
             }
             thread::sync_threads();
